@@ -1,0 +1,8 @@
+//! `unmix._core`: converts between Python and Rust values, and adds no mathematics.
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))
+}

@@ -1,0 +1,5 @@
+//! Vector kernels, linear algebra and threads.
+
+mod threads;
+
+pub use threads::Threads;

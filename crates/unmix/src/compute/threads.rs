@@ -1,0 +1,84 @@
+//! Runs independent jobs on several threads, with results in a fixed order.
+
+use std::num::NonZeroUsize;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Below this much work, waking a thread costs more than it saves.
+const WORTH_SHARING_NANOSECONDS: usize = 100_000;
+
+/// The threads of one computation.
+///
+/// They start on first use and end with this value. A global pool would deadlock after `fork`.
+#[derive(Debug, Default)]
+pub struct Threads {
+    limit: Option<NonZeroUsize>,
+    helpers: OnceLock<Option<ThreadPool>>,
+}
+
+impl Threads {
+    /// At most `limit` threads, the caller's included. `None` means one a core, or
+    /// `OMP_NUM_THREADS` where that is set, as joblib and Dask do in their workers.
+    pub fn new(limit: Option<NonZeroUsize>) -> Self {
+        Self { limit, helpers: OnceLock::new() }
+    }
+
+    /// `work` of each job, in the jobs' order. `nanoseconds` is a rough cost of all jobs together.
+    pub(crate) fn map<J: Send, T: Send>(
+        &self,
+        nanoseconds: usize,
+        jobs: impl IntoIterator<Item = J, IntoIter: Send>,
+        work: impl Fn(J) -> T + Sync,
+    ) -> Vec<T> {
+        self.map_with_scratch(nanoseconds, jobs, || (), |(), job| work(job))
+    }
+
+    /// As [`Self::map`], where each thread makes one `scratch` value and reuses it for its jobs.
+    pub(crate) fn map_with_scratch<J: Send, S, T: Send>(
+        &self,
+        nanoseconds: usize,
+        jobs: impl IntoIterator<Item = J, IntoIter: Send>,
+        scratch: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, J) -> T + Sync,
+    ) -> Vec<T> {
+        let worth_sharing = nanoseconds >= WORTH_SHARING_NANOSECONDS;
+        let Some(helpers) = worth_sharing.then(|| self.helpers()).flatten() else {
+            let mut scratch = scratch();
+            return jobs.into_iter().map(|job| work(&mut scratch, job)).collect();
+        };
+        let queue = Mutex::new(jobs.into_iter().enumerate());
+        let done = Mutex::new(Vec::new());
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let drain = || {
+            let mut own = None;
+            while let Some((index, job)) = next() {
+                let result = work(own.get_or_insert_with(&scratch), job);
+                done.lock().unwrap_or_else(PoisonError::into_inner).push((index, result));
+            }
+        };
+        // The caller works too, so that progress callbacks stay on its thread.
+        helpers.in_place_scope(|scope| {
+            scope.spawn_broadcast(|_, _| drain());
+            drain();
+        });
+        let mut done = done.into_inner().unwrap_or_else(PoisonError::into_inner);
+        done.sort_unstable_by_key(|&(index, _)| index);
+        done.into_iter().map(|(_, result)| result).collect()
+    }
+
+    fn helpers(&self) -> Option<&ThreadPool> {
+        let start = || {
+            let helpers = NonZeroUsize::new(self.count() - 1)?;
+            // Where the system refuses more threads, the caller does all the work.
+            ThreadPoolBuilder::new().num_threads(helpers.get()).build().ok()
+        };
+        self.helpers.get_or_init(start).as_ref()
+    }
+
+    fn count(&self) -> usize {
+        let from_environment = || std::env::var("OMP_NUM_THREADS").ok()?.parse().ok();
+        let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        self.limit.or_else(from_environment).map_or(cores, |limit| limit.min(cores)).get()
+    }
+}
