@@ -1,8 +1,13 @@
 //! `unmix._core`: converts between Python and Rust values, and adds no mathematics.
 
+mod arrays;
+mod running;
+mod separation;
+
 use pyo3::prelude::*;
 
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    separation::register(module)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))
 }

@@ -1,13 +1,96 @@
 //! Why a separation cannot be done.
 
+use std::fmt;
+
+use crate::notice::ChannelNames;
+
 /// The result of a separation, or of applying one.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a separation cannot be done. Rows and channels count from 0.
-#[derive(Debug, thiserror::Error)]
+/// Why a separation cannot be done. Rows, channels and components count from 0.
+#[derive(Debug)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's line explains its fields")]
 pub enum Error {
+    /// The `value` at this `row` and `channel` is NaN or infinite.
+    NotFinite { row: usize, channel: usize, value: f64 },
+    /// Fewer than two `rows` are left to fit, or there are no `channels`.
+    TooSmall { rows: usize, channels: usize },
+    /// There are no more `rows` than `channels`, so the axes are probably swapped.
+    Swapped { rows: usize, channels: usize },
+    /// No channel varies by more than its rounding.
+    Flat,
+    /// More components were `asked` for than are `possible`, or none.
+    Components { asked: usize, possible: usize },
+    /// The data would give more `components` than the `limit`.
+    TooManyComponents { components: usize, limit: usize },
+    /// An array, named by `what`, has the shape `found` where `expected` is needed.
+    Shape { what: &'static str, found: (usize, usize), expected: (usize, usize) },
+    /// A matrix, named by `what`, holds NaN or infinity.
+    MatrixNotFinite { what: &'static str },
+    /// The start's rows do not span the space of the components.
+    SingularStart,
+    /// There is no such `component` among `count`.
+    NoSuchComponent { component: usize, count: usize },
+    /// No filter has this `cutoff` at this sampling `rate`.
+    HighPass { cutoff: f64, rate: f64 },
+    /// An eigenvalue decomposition did not converge.
+    Decomposition,
+    /// The progress callback asked to stop.
+    Cancelled,
     /// A [`Samples`](crate::Samples) source failed to deliver.
-    #[error(transparent)]
     Read(Box<dyn std::error::Error + Send + Sync>),
 }
+
+impl Error {
+    /// The message, with these names in place of channel numbers.
+    pub fn describe(&self, channels: &[String]) -> String {
+        let names = ChannelNames(channels);
+        match *self {
+            Self::NotFinite { row, channel, value } => {
+                let value = if value.is_nan() { "NaN" } else { "infinity" };
+                format!("row {row}, {}: the value is {value}", names.list(&[channel]))
+            }
+            Self::TooSmall { rows, channels } => format!(
+                "there are {rows} sample(s) of {channels} channel(s) to fit, \
+                 and separation needs at least 2 samples and 1 channel"
+            ),
+            Self::Swapped { rows, channels } => format!(
+                "there are {rows} samples of {channels} channels, so the axes look swapped: \
+                 pass (samples, channels), or ask for fewer components than samples"
+            ),
+            Self::Flat => "every channel is flat, so there is nothing to separate".to_owned(),
+            Self::Components { asked, possible } => {
+                format!("{asked} components were asked for, but this data allows 1 to {possible}")
+            }
+            Self::TooManyComponents { components, limit } => {
+                format!("{components} components are past the limit of {limit}: ask for fewer")
+            }
+            Self::Shape { what, found, expected } => {
+                format!("the shape of {what} is {found:?}, where {expected:?} is needed")
+            }
+            Self::MatrixNotFinite { what } => format!("there is NaN or infinity in {what}"),
+            Self::SingularStart => {
+                "the rows of the start give linearly dependent signals".to_owned()
+            }
+            Self::NoSuchComponent { component, count } => {
+                format!("there is no component {component}: the {count} components count from 0")
+            }
+            Self::HighPass { cutoff, rate } => format!(
+                "a high-pass at {cutoff} Hz is not possible at a rate of {rate} Hz: \
+                 it must lie between a millionth and a half of the rate"
+            ),
+            Self::Decomposition => "an eigenvalue decomposition did not converge".to_owned(),
+            Self::Cancelled => "cancelled".to_owned(),
+            Self::Read(ref cause) => cause.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.describe(&[]))
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,6 +1,7 @@
 //! Runs independent jobs on several threads, with results in a fixed order.
 
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -81,4 +82,16 @@ impl Threads {
         let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         self.limit.or_else(from_environment).map_or(cores, |limit| limit.min(cores)).get()
     }
+}
+
+/// Splits `0..items` into jobs whose results, of `result_len` numbers each, are then added in order.
+/// The split ignores the thread count, so that the sum does too.
+pub(crate) fn batches(
+    items: usize,
+    result_len: usize,
+) -> impl ExactSizeIterator<Item = Range<usize>> + Send {
+    const NUMBERS_HELD: usize = 1 << 20;
+    let most = (NUMBERS_HELD / result_len.max(1)).clamp(2, 64);
+    let count = (items / 4).next_multiple_of(2).clamp(2, most).min(items);
+    (0..count).map(move |batch| batch * items / count..(batch + 1) * items / count)
 }

@@ -1,8 +1,14 @@
 //! Where samples come from: arrays in memory, files on disk, or a step applied to either.
 
-use ndarray::{ArrayBase, ArrayViewMut2, Data, Ix2, s};
+mod high_pass;
+mod stretches;
 
-use crate::Result;
+pub(crate) use high_pass::Filtered;
+pub use high_pass::HighPass;
+use ndarray::{Array2, ArrayBase, ArrayRef2, ArrayViewMut2, Axis, Data, Ix2, s};
+pub(crate) use stretches::Stretches;
+
+use crate::{Error, Result, Threads};
 
 /// A table of (rows, channels) that is read a block at a time, so it need not fit in memory.
 ///
@@ -23,6 +29,35 @@ pub trait Samples: Sync {
     fn breaks(&self) -> Vec<usize> {
         Vec::new()
     }
+
+    /// All the samples, in memory.
+    fn to_array(&self, threads: &Threads) -> Result<Array2<f64>> {
+        let mut all = Array2::zeros(self.size());
+        let (cost, rows) = (4 * all.len(), rows_in_a_block(all.ncols()));
+        let blocks = all.axis_chunks_iter_mut(Axis(0), rows).enumerate();
+        let outcomes = threads.map(cost, blocks, |(index, block)| self.read(index * rows, block));
+        outcomes.into_iter().collect::<Result<()>>()?;
+        Ok(all)
+    }
+}
+
+/// Enough rows to make a read worth its while, and few enough to stay in cache.
+pub(crate) fn rows_in_a_block(channels: usize) -> usize {
+    ((1 << 15) / channels.max(1)).next_power_of_two().max(256)
+}
+
+/// Names the first value that is not finite, in a block that starts at row `first`.
+pub(crate) fn check_finite(first: usize, block: &ArrayRef2<f64>) -> Result<()> {
+    // The sum is vectorised, and is finite unless a value is not or the sum overflows.
+    if block.sum().is_finite() {
+        return Ok(());
+    }
+    match block.indexed_iter().find(|(_, value)| !value.is_finite()) {
+        Some(((row, channel), &value)) => {
+            Err(Error::NotFinite { row: first + row, channel, value })
+        }
+        None => Ok(()),
+    }
 }
 
 /// A number that an array of samples can hold.
@@ -39,5 +74,33 @@ impl<S: Data<Elem: Sample> + Sync> Samples for ArrayBase<S, Ix2> {
         let rows = self.slice(s![first..first + block.nrows(), ..]);
         block.zip_mut_with(&rows, |to, &from| *to = from.into());
         Ok(())
+    }
+}
+
+/// Samples together with the rows at which time jumps: the gaps of a recording, or the seams
+/// between epochs. No filter runs across them.
+#[derive(Clone, Debug)]
+pub struct WithBreaks<S> {
+    /// All the rows, end to end.
+    pub samples: S,
+    /// The first row after each jump, in increasing order.
+    pub breaks: Vec<usize>,
+}
+
+impl<S: Samples> Samples for WithBreaks<S> {
+    fn size(&self) -> (usize, usize) {
+        self.samples.size()
+    }
+
+    fn read(&self, first: usize, block: ArrayViewMut2<'_, f64>) -> Result<()> {
+        self.samples.read(first, block)
+    }
+
+    fn step(&self, channel: usize) -> Option<f64> {
+        self.samples.step(channel)
+    }
+
+    fn breaks(&self) -> Vec<usize> {
+        self.breaks.clone()
     }
 }

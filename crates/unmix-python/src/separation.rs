@@ -1,0 +1,127 @@
+//! Fitting a linear separation, and applying one.
+
+use std::num::NonZeroUsize;
+
+use ndarray::Array2;
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, ToPyArray};
+use pyo3::prelude::*;
+use unmix::{HighPass, Ica, Samples, Threads};
+
+use crate::arrays::Table;
+use crate::running::{interruptibly, value_error};
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Fit>()?;
+    module.add_class::<Unmixing>()?;
+    module.add_function(wrap_pyfunction!(fit, module)?)
+}
+
+/// The options of a fit, from a dictionary.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Options<'py> {
+    components: Option<usize>,
+    start: Option<PyReadonlyArray2<'py, f64>>,
+    high_pass: Option<(f64, f64)>,
+    max_iterations: usize,
+    threads: Option<NonZeroUsize>,
+    breaks: Vec<usize>,
+    names: Vec<String>,
+}
+
+#[pyclass(frozen, get_all, module = "unmix._core")]
+struct Fit {
+    components: Py<PyArray2<f64>>,
+    mixing: Py<PyArray2<f64>>,
+    mean: Py<PyArray1<f64>>,
+    variance_explained: Py<PyArray1<f64>>,
+    converged: bool,
+    iterations: usize,
+    rank: Option<usize>,
+    notices: Vec<String>,
+}
+
+#[pyfunction]
+fn fit(py: Python<'_>, x: Table<'_>, options: Options<'_>) -> PyResult<Fit> {
+    let ica = Ica::new()
+        .components(options.components)
+        .start(options.start.map(|start| start.as_array().to_owned()))
+        .high_pass(filter(options.high_pass)?)
+        .max_iterations(options.max_iterations)
+        .threads(options.threads);
+    let samples = x.samples(options.breaks);
+    let samples = &*samples;
+    let fit = interruptibly(py, |progress| ica.fit_with_progress(samples, progress))?;
+    Ok(Fit {
+        components: fit.unmixing.components().to_pyarray(py).unbind(),
+        mixing: fit.unmixing.mixing().to_pyarray(py).unbind(),
+        mean: fit.unmixing.mean().to_pyarray(py).unbind(),
+        variance_explained: fit.variance_explained.into_pyarray(py).unbind(),
+        converged: fit.converged,
+        iterations: fit.iterations,
+        rank: fit.rank,
+        notices: fit.notices.iter().map(|notice| notice.describe(&options.names)).collect(),
+    })
+}
+
+fn filter(cutoff_and_rate: Option<(f64, f64)>) -> PyResult<Option<HighPass>> {
+    cutoff_and_rate
+        .map(|(cutoff, rate)| HighPass::new(cutoff, rate))
+        .transpose()
+        .map_err(value_error)
+}
+
+#[pyclass(frozen, module = "unmix._core")]
+struct Unmixing {
+    model: unmix::Unmixing,
+    threads: Option<NonZeroUsize>,
+}
+
+type Output<'py> = PyResult<Bound<'py, PyArray2<f64>>>;
+
+#[pymethods]
+impl Unmixing {
+    #[new]
+    fn new(
+        components: PyReadonlyArray2<'_, f64>,
+        mixing: PyReadonlyArray2<'_, f64>,
+        mean: PyReadonlyArray1<'_, f64>,
+        high_pass: Option<(f64, f64)>,
+        threads: Option<NonZeroUsize>,
+    ) -> PyResult<Self> {
+        let (components, mixing) = (components.as_array().to_owned(), mixing.as_array().to_owned());
+        let model = unmix::Unmixing::from_parts(
+            components,
+            mixing,
+            mean.as_array().to_owned(),
+            filter(high_pass)?,
+        );
+        Ok(Self { model: model.map_err(value_error)?, threads })
+    }
+
+    fn sources<'py>(&self, py: Python<'py>, x: Table<'py>) -> Output<'py> {
+        self.apply(py, &x, |x, threads| self.model.sources(x)?.to_array(threads))
+    }
+
+    fn remixed<'py>(&self, py: Python<'py>, sources: Table<'py>) -> Output<'py> {
+        self.apply(py, &sources, |sources, threads| self.model.remixed(sources)?.to_array(threads))
+    }
+
+    fn cleaned<'py>(&self, py: Python<'py>, x: Table<'py>, remove: Vec<usize>) -> Output<'py> {
+        self.apply(py, &x, |x, threads| self.model.cleaned(x, &remove, threads)?.to_array(threads))
+    }
+}
+
+impl Unmixing {
+    fn apply<'py>(
+        &self,
+        py: Python<'py>,
+        input: &Table<'py>,
+        operation: impl FnOnce(&dyn Samples, &Threads) -> unmix::Result<Array2<f64>> + Send,
+    ) -> Output<'py> {
+        let samples = input.samples(Vec::new());
+        let samples = &*samples;
+        let output = py.detach(|| operation(samples, &Threads::new(self.threads)));
+        Ok(output.map_err(value_error)?.into_pyarray(py))
+    }
+}

@@ -1,0 +1,87 @@
+//! The inner loops, each written once and compiled for every instruction set.
+
+mod bins;
+mod piecewise;
+mod products;
+#[cfg(test)]
+mod tests;
+
+use std::sync::OnceLock;
+
+pub(crate) use bins::LogBins;
+use fearless_simd::{Level, Simd, dispatch};
+pub(crate) use piecewise::{PIECES, Piece, PiecewiseQuadratic};
+pub(crate) use products::ROW_GROUP;
+
+use super::Tile;
+
+/// The kernels of one instruction set.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Kernels(Level);
+
+impl Kernels {
+    /// The widest that this machine runs, or the one that `UNMIX_SIMD` names.
+    pub fn best() -> Self {
+        static BEST: OnceLock<Kernels> = OnceLock::new();
+        *BEST.get_or_init(|| {
+            let available = Self::available();
+            let wanted = std::env::var("UNMIX_SIMD").unwrap_or_default();
+            available.iter().find(|(name, _)| *name == wanted).unwrap_or(&available[0]).1
+        })
+    }
+
+    /// Each instruction set of this machine with its name, widest first.
+    pub fn available() -> Vec<(&'static str, Self)> {
+        let native = Level::new();
+        let levels = [
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            ("avx512", native.as_avx512().map(Simd::level)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            ("avx2", native.as_avx2().map(Simd::level)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            ("sse4.2", native.as_sse4_2().map(Simd::level)),
+            #[cfg(target_arch = "aarch64")]
+            ("neon", native.as_neon().map(Simd::level)),
+            ("baseline", Some(Level::baseline())),
+        ];
+        levels.into_iter().filter_map(|(name, level)| Some((name, Self(level?)))).collect()
+    }
+
+    /// Runs `work` compiled for this instruction set. Only what is inlined into it gains, so mark
+    /// the closure `#[inline(always)]`.
+    #[inline(always)]
+    pub fn vectorise<T>(self, work: impl FnOnce() -> T) -> T {
+        dispatch!(self.0, _ => work())
+    }
+
+    /// `output = weights · input`, for row-major `weights` with a column for each input row.
+    pub fn mix(self, weights: &[f32], input: &Tile, output: &mut Tile) {
+        output.reshape(weights.len() / input.rows(), input.len());
+        dispatch!(self.0, simd => products::mix(simd, weights, input, output));
+    }
+
+    /// `sums += left · rightᵀ`, for row-major `sums`.
+    pub fn correlate(self, left: &Tile, right: &Tile, sums: &mut [f64]) {
+        debug_assert_eq!((left.len(), sums.len()), (right.len(), left.rows() * right.rows()));
+        dispatch!(self.0, simd => products::correlate(simd, left, right, sums));
+    }
+
+    /// Replaces each value of a row by the derivative of `function` there. Returns the sums of the
+    /// function and of its second derivative.
+    pub fn differentiate(
+        self,
+        function: &PiecewiseQuadratic,
+        tile: &mut Tile,
+        row: usize,
+    ) -> [f64; 2] {
+        let len = tile.len();
+        let values = tile.padded_mut(row..row + 1);
+        dispatch!(self.0, simd => piecewise::differentiate(simd, function, values, len))
+    }
+
+    /// Adds each value of a row to the count of its bin.
+    pub fn count(self, bins: &LogBins, tile: &Tile, row: usize, counts: &mut [u32]) {
+        let values = tile.padded(row..row + 1);
+        dispatch!(self.0, simd => bins::count(simd, bins, values, tile.len(), counts));
+    }
+}

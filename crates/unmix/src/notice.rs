@@ -1,0 +1,103 @@
+//! What a user should know about a fit that succeeded.
+
+use std::fmt;
+
+/// Something that a fit found in its data, or did about it. Rows and channels count from 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's line explains its fields")]
+pub enum Notice {
+    /// These `channels` do not vary, and have no weight in any component.
+    FlatChannels { channels: Vec<usize> },
+    /// A `channel` repeats the `original`, up to a gain and an offset.
+    DuplicateChannel { channel: usize, original: usize },
+    /// The data's `rank` is below its number of `channels`.
+    LowRank { rank: usize, channels: usize },
+    /// In this many `rows` no channel changes, as in padding or digital silence. They were left out.
+    FrozenRows { rows: usize },
+    /// These `rows` hold enormous values that belong to no source. They were left out.
+    Glitches { rows: Vec<usize> },
+    /// There are no more `rows` than `channels`, so the axes may be swapped.
+    MaybeSwapped { rows: usize, channels: usize },
+    /// So few `rows` cannot determine this many `components`.
+    FewSamples { rows: usize, components: usize },
+    /// No component can be told from a Gaussian, so any rotation of them is as good.
+    Gaussian,
+    /// The search stopped at its limit of `iterations`.
+    NotConverged { iterations: usize },
+}
+
+impl Notice {
+    /// The message, with these names in place of channel numbers.
+    pub fn describe(&self, channels: &[String]) -> String {
+        let names = ChannelNames(channels);
+        match self {
+            Self::FlatChannels { channels } => {
+                format!("flat, and left out of the fit: {}", names.list(channels))
+            }
+            Self::DuplicateChannel { channel, original } => {
+                format!(
+                    "{} is a duplicate of {}",
+                    names.list(&[*channel]),
+                    names.list(&[*original])
+                )
+            }
+            Self::LowRank { rank, channels } => format!(
+                "the {channels} channels have rank {rank} above their rounding noise, so there are at most \
+                 {rank} components; an average reference or an interpolated channel does this"
+            ),
+            Self::FrozenRows { rows } => {
+                format!(
+                    "{rows} samples in which no channel changes (padding or silence) were left out of the fit"
+                )
+            }
+            Self::Glitches { rows } => format!(
+                "enormous glitches were left out of the fit, at {}",
+                counted("row", rows.iter().map(usize::to_string))
+            ),
+            Self::MaybeSwapped { rows, channels } => format!(
+                "there are {rows} samples of {channels} channels, so the axes may be swapped: \
+                 data is (samples, channels)"
+            ),
+            Self::FewSamples { rows, components } => format!(
+                "{rows} samples are too few for {components} components, which will partly fit noise: \
+                 record for longer, or ask for fewer"
+            ),
+            Self::Gaussian => {
+                "every component looks Gaussian, and the densities of Gaussian sources \
+                               cannot separate them: the components are an arbitrary rotation"
+                    .to_owned()
+            }
+            Self::NotConverged { iterations } => {
+                format!("the fit did not converge in {iterations} iterations")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.describe(&[]))
+    }
+}
+
+/// Channels go by name where they have one, and by number otherwise.
+pub(crate) struct ChannelNames<'a>(pub &'a [String]);
+
+impl ChannelNames<'_> {
+    pub fn list(&self, channels: &[usize]) -> String {
+        let name = |&channel: &usize| {
+            self.0.get(channel).map_or(channel.to_string(), |name| format!("{name:?}"))
+        };
+        counted("channel", channels.iter().map(name))
+    }
+}
+
+/// "row 3", or "rows 3, 4, 5", cut short where the list is long.
+fn counted(noun: &str, items: impl ExactSizeIterator<Item = String>) -> String {
+    const SHOWN: usize = 10;
+    let count = items.len();
+    let plural = if count == 1 { "" } else { "s" };
+    let more = if count > SHOWN { format!(" and {} more", count - SHOWN) } else { String::new() };
+    format!("{noun}{plural} {}{more}", items.take(SHOWN).collect::<Vec<_>>().join(", "))
+}

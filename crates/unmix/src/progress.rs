@@ -1,0 +1,67 @@
+//! Reports on a running fit, and the way to cancel it.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use crate::{Error, Result};
+
+/// How far a fit has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What it is doing.
+    pub stage: Stage,
+    /// Steps of descent so far, over all stages.
+    pub iterations: usize,
+}
+
+/// The stages of a fit, in order. Descent resumes after each escape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Checking, filtering and whitening the samples.
+    Whitening,
+    /// Descending with smooth densities.
+    Descending,
+    /// Looking for a way out of spurious minima.
+    Escaping,
+    /// Descending with all the detail that the samples support.
+    Sharpening,
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Whitening => "whitening",
+            Self::Descending => "descending",
+            Self::Escaping => "checking for spurious minima",
+            Self::Sharpening => "sharpening",
+        })
+    }
+}
+
+/// Keeps a fit's progress, and turns the callback's wish to stop into an error.
+pub(crate) struct Monitor<'a> {
+    pub progress: Progress,
+    callback: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
+}
+
+impl<'a> Monitor<'a> {
+    pub fn new(callback: &'a mut dyn FnMut(Progress) -> ControlFlow<()>) -> Self {
+        Self { progress: Progress { stage: Stage::Whitening, iterations: 0 }, callback }
+    }
+
+    pub fn enter(&mut self, stage: Stage) -> Result<()> {
+        self.progress.stage = stage;
+        self.report()
+    }
+
+    pub fn count_iteration(&mut self) -> Result<()> {
+        self.progress.iterations += 1;
+        self.report()
+    }
+
+    pub fn report(&mut self) -> Result<()> {
+        (self.callback)(self.progress).continue_value().ok_or(Error::Cancelled)
+    }
+}

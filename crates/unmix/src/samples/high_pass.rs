@@ -1,0 +1,218 @@
+//! A zero-phase high-pass filter that can be read at any row, with no filtered copy in memory.
+
+use std::f64::consts::PI;
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayViewMut2, s};
+
+use super::{Samples, Stretches, check_finite};
+use crate::compute::Kernels;
+use crate::{Error, Result};
+
+/// A fourth-order Butterworth high-pass, run forwards and backwards so that nothing is delayed.
+///
+/// ```
+/// let drift_remover = unmix::HighPass::new(1.0, 250.0)?;
+/// assert_eq!(drift_remover.cutoff(), 1.0);
+/// # Ok::<(), unmix::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HighPass {
+    cutoff: f64,
+    rate: f64,
+}
+
+impl HighPass {
+    /// A filter that halves the amplitude at `cutoff`, for samples at `rate`. Both are in hertz.
+    pub fn new(cutoff: f64, rate: f64) -> Result<Self> {
+        let possible = rate > 0.0 && (1e-6..0.5).contains(&(cutoff / rate));
+        if possible { Ok(Self { cutoff, rate }) } else { Err(Error::HighPass { cutoff, rate }) }
+    }
+
+    /// The cutoff frequency, in hertz.
+    pub fn cutoff(&self) -> f64 {
+        self.cutoff
+    }
+
+    /// The sampling rate, in hertz.
+    pub fn rate(&self) -> f64 {
+        self.rate
+    }
+
+    /// The bilinear transform of the analogue filter's two pairs of poles.
+    fn sections(&self) -> [Section; 2] {
+        let warped = (PI * self.cutoff / self.rate).tan();
+        [1.0, 3.0].map(|pole| {
+            let damping = 2.0 * (pole * PI / 8.0).cos() * warped;
+            let gain = 1.0 / (1.0 + damping + warped * warped);
+            Section {
+                gain,
+                feedback: [2.0 * (warped * warped - 1.0) * gain, 1.0 - 2.0 * damping * gain],
+            }
+        })
+    }
+}
+
+/// gain · (1 − z⁻¹)² / (1 + feedback₀ z⁻¹ + feedback₁ z⁻²)
+#[derive(Clone, Copy)]
+struct Section {
+    gain: f64,
+    feedback: [f64; 2],
+}
+
+/// For each of the two sections, its two delays, each with a value for every channel.
+#[derive(Clone)]
+struct State(Vec<f64>);
+
+impl State {
+    /// As if the input had always been `row`, so that an offset starts no transient.
+    fn settled(sections: &[Section; 2], row: &[f64]) -> Self {
+        let gains = [-sections[0].gain, sections[0].gain, 0.0, 0.0];
+        Self(gains.iter().flat_map(|gain| row.iter().map(move |value| gain * value)).collect())
+    }
+
+    fn filter<'a>(&mut self, sections: &[Section; 2], rows: impl Iterator<Item = &'a mut [f64]>) {
+        Kernels::best().vectorise(
+            #[inline(always)]
+            || {
+                for row in rows {
+                    for (section, delays) in
+                        sections.iter().zip(self.0.chunks_exact_mut(2 * row.len()))
+                    {
+                        let (near, far) = delays.split_at_mut(row.len());
+                        for ((value, near), far) in row.iter_mut().zip(near).zip(far) {
+                            let input = section.gain * *value;
+                            *value = input + *near;
+                            *near = *far - 2.0 * input - section.feedback[0] * *value;
+                            *far = input - section.feedback[1] * *value;
+                        }
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// A run of rows, with the filter's state on entering it from each side.
+struct Chunk {
+    rows: Range<usize>,
+    forwards: State,
+    backwards: Option<State>,
+}
+
+/// Each stretch of some samples, filtered on its own. Other rows must not be read.
+pub(crate) struct Filtered<'a> {
+    samples: &'a dyn Samples,
+    sections: [Section; 2],
+    chunks: Vec<Chunk>,
+}
+
+impl<'a> Filtered<'a> {
+    /// Sweeps the samples each way, and keeps the filter's state at every `block` positions.
+    /// Reads of whole blocks cost least.
+    pub fn new(
+        samples: &'a dyn Samples,
+        stretches: &Stretches,
+        filter: HighPass,
+        block: usize,
+    ) -> Result<Self> {
+        let channels = samples.size().1;
+        let mut filtered = Self { samples, sections: filter.sections(), chunks: Vec::new() };
+        let starts_a_run =
+            |row: usize| stretches.runs().binary_search_by_key(&row, |run| run.start).is_ok();
+        let mut state = State(Vec::new());
+        for index in 0..stretches.len().div_ceil(block) {
+            for rows in stretches.rows_at(stretches.block(index, block)) {
+                let mut values = filtered.unfiltered(&rows)?;
+                if starts_a_run(rows.start) {
+                    state = State::settled(&filtered.sections, &values[..channels]);
+                }
+                filtered.chunks.push(Chunk { rows, forwards: state.clone(), backwards: None });
+                state.filter(&filtered.sections, values.chunks_exact_mut(channels));
+            }
+        }
+        for index in (1..filtered.chunks.len()).rev() {
+            if !starts_a_run(filtered.chunks[index].rows.start) {
+                filtered.chunks[index - 1].backwards =
+                    Some(filtered.filter(&filtered.chunks[index])?.1);
+            }
+        }
+        Ok(filtered)
+    }
+
+    fn unfiltered(&self, rows: &Range<usize>) -> Result<Vec<f64>> {
+        let mut values = Array2::zeros((rows.len(), self.samples.size().1));
+        self.samples.read(rows.start, values.view_mut())?;
+        check_finite(rows.start, &values)?;
+        Ok(values.into_raw_vec_and_offset().0)
+    }
+
+    /// A chunk's filtered rows, and the state in which the backward sweep leaves it.
+    fn filter(&self, chunk: &Chunk) -> Result<(Array2<f64>, State)> {
+        let (mut values, channels) = (self.unfiltered(&chunk.rows)?, self.samples.size().1);
+        chunk.forwards.clone().filter(&self.sections, values.chunks_exact_mut(channels));
+        let mut state = chunk.backwards.clone().unwrap_or_else(|| State(vec![0.0; 4 * channels]));
+        state.filter(&self.sections, values.chunks_exact_mut(channels).rev());
+        let values = Array2::from_shape_vec((chunk.rows.len(), channels), values);
+        Ok((values.expect("the shape is the one that was read"), state))
+    }
+}
+
+impl Samples for Filtered<'_> {
+    fn size(&self) -> (usize, usize) {
+        self.samples.size()
+    }
+
+    fn read(&self, first: usize, mut block: ArrayViewMut2<'_, f64>) -> Result<()> {
+        let end = first + block.nrows();
+        let from = self.chunks.partition_point(|chunk| chunk.rows.end <= first);
+        for chunk in self.chunks[from..].iter().take_while(|chunk| chunk.rows.start < end) {
+            let shared = chunk.rows.start.max(first)..chunk.rows.end.min(end);
+            let within = |start: usize| s![shared.start - start..shared.end - start, ..];
+            block
+                .slice_mut(within(first))
+                .assign(&self.filter(chunk)?.0.slice(within(chunk.rows.start)));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Threads, WithBreaks};
+
+    fn filter(samples: &dyn Samples, block: usize) -> Array2<f64> {
+        let filtered = Filtered::new(
+            samples,
+            &Stretches::of(samples),
+            HighPass::new(2.0, 100.0).unwrap(),
+            block,
+        );
+        filtered.unwrap().to_array(&Threads::default()).unwrap()
+    }
+
+    #[test]
+    fn a_sine_keeps_its_phase_and_takes_the_butterworth_gain() {
+        let hertz = [0.5, 2.0, 3.0, 30.0];
+        let sine =
+            |(row, channel): (usize, usize)| (2.0 * PI * hertz[channel] * row as f64 / 100.0).sin();
+        let output = filter(&(Array2::from_shape_fn((3000, 4), sine) + 5e4), 37);
+        for ((row, channel), value) in output.indexed_iter().skip(4000).take(4000) {
+            let gain =
+                1.0 / (1.0 + ((PI * 0.02).tan() / (PI * hertz[channel] / 100.0).tan()).powi(8));
+            assert!(
+                (value - gain * sine((row, channel))).abs() < 1e-7,
+                "row {row}, channel {channel}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_jump_at_a_break_leaves_no_trace() {
+        let samples =
+            Array2::from_shape_fn((500, 1), |(row, _)| if row < 123 { 7.0 } else { -900.0 });
+        let output = filter(&WithBreaks { samples, breaks: vec![123] }, 50);
+        assert!(output.iter().all(|value| value.abs() < 1e-9));
+    }
+}

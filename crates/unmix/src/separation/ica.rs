@@ -1,0 +1,221 @@
+//! Linear independent component analysis: its options, and a fit from start to end.
+
+use std::num::NonZeroUsize;
+use std::ops::{ControlFlow, Range};
+
+use ndarray::{Array1, Array2, ArrayRef2, Axis};
+
+use super::Unmixing;
+use super::search::{Solution, minimise_mutual_information};
+use super::whitening::{Whitened, Whitening};
+use crate::compute::linalg::{inverse, nearest_orthonormal_rows, normalise_rows, product};
+use crate::progress::Monitor;
+use crate::{Error, HighPass, Notice, Progress, Result, Samples, Threads};
+
+/// Below this many samples for each weight, components mostly fit noise.
+const SAMPLES_FOR_A_WEIGHT: usize = 2;
+
+/// Separates a linear mixture into components that are as independent as possible.
+///
+/// Each source's density is learned from the data, so there is nothing to choose, and nothing is
+/// random: the same samples give the same components, in any memory order and on any thread count.
+///
+/// ```
+/// use ndarray::{Array2, array};
+///
+/// let sources = Array2::from_shape_fn((2000, 2), |(row, source)| match source {
+///     0 => (row as f64 * 0.05).sin(),
+///     _ => (row as f64 * 0.013).fract(),
+/// });
+/// let mixing = array![[1.0, 0.6], [0.4, 1.0]];
+/// let recording = sources.dot(&mixing.t());
+///
+/// let fit = unmix::Ica::new().fit(&recording)?;
+/// let transfer = fit.unmixing.components().dot(&mixing);
+/// assert!(fit.converged);
+/// assert!(transfer[(0, 1)].abs() < 0.05 && transfer[(1, 0)].abs() < 0.05);
+/// # Ok::<(), unmix::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Ica {
+    whitening: Whitening,
+    start: Option<Array2<f64>>,
+    max_iterations: usize,
+    threads: Option<NonZeroUsize>,
+}
+
+/// A fitted separation, and how the fit went.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Fit {
+    /// The matrices. Components have unit variance on the fitted samples, and come in order of the
+    /// variance that they explain. Each one's largest weight in the mixing matrix is positive.
+    pub unmixing: Unmixing,
+    /// Each component's share of the channels' total variance.
+    pub variance_explained: Array1<f64>,
+    /// Whether a further step would be small beside the estimate's own sampling error.
+    pub converged: bool,
+    /// The steps of descent that were taken.
+    pub iterations: usize,
+    /// The dimensions that rise above the data's rounding. `None` where a few components were
+    /// taken from many hundreds of channels, and the rest were not looked at.
+    pub rank: Option<usize>,
+    /// The runs of rows that were fitted.
+    pub fitted_rows: Vec<Range<usize>>,
+    /// What the user should be told.
+    pub notices: Vec<Notice>,
+}
+
+impl Default for Ica {
+    fn default() -> Self {
+        Self { whitening: Whitening::default(), start: None, max_iterations: 1000, threads: None }
+    }
+}
+
+impl Ica {
+    /// The default options.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Separates only this many leading principal components of the channels, each scaled to unit
+    /// variance. By default there are as many as the data's rank, or as the start has rows.
+    pub fn components(mut self, count: impl Into<Option<usize>>) -> Self {
+        self.whitening.components = count.into();
+        self
+    }
+
+    /// Starts from this (components, channels) unmixing matrix, and not from the whitened channels.
+    pub fn start(mut self, unmixing: impl Into<Option<Array2<f64>>>) -> Self {
+        self.start = unmixing.into();
+        self
+    }
+
+    /// Fits on filtered samples. The filter becomes part of the model.
+    pub fn high_pass(mut self, filter: impl Into<Option<HighPass>>) -> Self {
+        self.whitening.high_pass = filter.into();
+        self
+    }
+
+    /// Leaves these rows out of the fit. They may hold NaN, and no filter runs across them.
+    pub fn leave_out(mut self, rows: Vec<Range<usize>>) -> Self {
+        self.whitening.left_out = rows;
+        self
+    }
+
+    /// Gives up after this many steps of descent. The default is 1,000.
+    pub fn max_iterations(mut self, steps: usize) -> Self {
+        self.max_iterations = steps;
+        self
+    }
+
+    /// Limits the threads, as [`Threads::new`] does.
+    pub fn threads(mut self, limit: Option<NonZeroUsize>) -> Self {
+        self.threads = limit;
+        self
+    }
+
+    /// Separates `samples`, which are (rows, channels).
+    pub fn fit(&self, samples: &dyn Samples) -> Result<Fit> {
+        self.fit_with_progress(samples, &mut |_| ControlFlow::Continue(()))
+    }
+
+    /// As [`Self::fit`], calling `progress` on this thread after each step. If that returns
+    /// `Break`, the fit ends with [`Error::Cancelled`].
+    pub fn fit_with_progress(
+        &self,
+        samples: &dyn Samples,
+        progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Fit> {
+        let (threads, mut monitor) = (Threads::new(self.threads), Monitor::new(progress));
+        let whitening = self.whitening_for(samples)?;
+        let mut separate = |trusted: &[usize], start: &dyn Fn(&Whitened) -> Result<Array2<f64>>| {
+            let white = whitening.run(samples, trusted, &threads, &mut monitor)?;
+            let solution = minimise_mutual_information(
+                &white,
+                start(&white)?,
+                self.max_iterations,
+                &threads,
+                &mut monitor,
+            )?;
+            let glitches = white.glitches.clone();
+            self.conclude(white, &solution, monitor.progress.iterations).map(|fit| (fit, glitches))
+        };
+
+        let (fit, glitches) = separate(&[], &|white| self.first_point(white))?;
+        let (components, rows) =
+            (fit.unmixing.components(), fit.fitted_rows.iter().map(Range::len).sum());
+        let spikes = glitches.iter().filter(|glitch| glitch.belongs_to_a_source(&components, rows));
+        let spikes: Vec<_> = spikes.map(|glitch| glitch.row).collect();
+        if spikes.is_empty() {
+            return Ok(fit);
+        }
+        let resume = |white: &Whitened| {
+            in_white_space(&components, white).or_else(|_| self.first_point(white))
+        };
+        Ok(separate(&spikes, &resume)?.0)
+    }
+
+    fn whitening_for(&self, samples: &dyn Samples) -> Result<Whitening> {
+        let Some(start) = &self.start else { return Ok(self.whitening.clone()) };
+        let components = self.whitening.components.unwrap_or(start.nrows());
+        super::unmixing::check_matrix("the start", start, (components, samples.size().1))?;
+        Ok(Whitening { components: Some(components), ..self.whitening.clone() })
+    }
+
+    fn first_point(&self, white: &Whitened) -> Result<Array2<f64>> {
+        self.start.as_ref().map_or_else(
+            || Ok(Array2::eye(white.dimensions())),
+            |start| in_white_space(start, white),
+        )
+    }
+
+    /// Takes the solution back to the channels, in its stated order and signs.
+    fn conclude(&self, white: Whitened, solution: &Solution, iterations: usize) -> Result<Fit> {
+        let mixing = product(&white.colourer, &inverse(&solution.unmixing));
+        let unit = white.deviations.fold(0.0, |largest, deviation| deviation.max(largest));
+        let explained =
+            (&mixing / unit).pow2().sum_axis(Axis(0)) / (&white.deviations / unit).pow2().sum();
+        let mut order: Vec<_> = (0..explained.len()).collect();
+        order.sort_by(|&i, &j| explained[j].total_cmp(&explained[i]));
+        let mixing = mixing.select(Axis(1), &order);
+        let largest =
+            |most: &f64, weight: &f64| if weight.abs() > most.abs() { *weight } else { *most };
+        let signs = mixing.fold_axis(Axis(0), 0.0, largest).signum();
+        let components = product(&solution.unmixing.select(Axis(0), &order), &white.whitener)
+            * signs.view().insert_axis(Axis(1));
+
+        let (rows, count, mut notices) = (white.rows(), order.len(), white.notices);
+        notices.extend(
+            (rows < SAMPLES_FOR_A_WEIGHT * count * count)
+                .then_some(Notice::FewSamples { rows, components: count }),
+        );
+        notices.extend(solution.gaussian.then_some(Notice::Gaussian));
+        notices.extend((!solution.converged).then_some(Notice::NotConverged { iterations }));
+        Ok(Fit {
+            unmixing: Unmixing::from_parts(
+                components,
+                mixing * signs,
+                white.mean,
+                self.whitening.high_pass,
+            )?,
+            variance_explained: explained.select(Axis(0), &order),
+            converged: solution.converged,
+            iterations,
+            rank: white.rank,
+            fitted_rows: white.stretches.runs().to_vec(),
+            notices,
+        })
+    }
+}
+
+/// The matrix that gives the same outputs from the white signals as `unmixing` from the channels.
+fn in_white_space(unmixing: &ArrayRef2<f64>, white: &Whitened) -> Result<Array2<f64>> {
+    let mut start = product(unmixing, &white.colourer);
+    normalise_rows(&mut start);
+    let usable = start.is_square()
+        && start.iter().all(|weight| weight.is_finite())
+        && nearest_orthonormal_rows(&start)?.is_some();
+    if usable { Ok(start) } else { Err(Error::SingularStart) }
+}

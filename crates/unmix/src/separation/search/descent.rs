@@ -1,0 +1,215 @@
+//! Descent on the outputs' mutual information, Σ H(yᵢ) − log|det W|.
+//!
+//! It is L-BFGS on the relative gradient, preconditioned by one 2 x 2 block of the Hessian for each
+//! pair of outputs, after Ablin, Cardoso and Gramfort, "Faster independent component analysis by
+//! preconditioning with Hessian approximations". The source model is learned again every few steps.
+
+use std::collections::VecDeque;
+
+use ndarray::{Array1, Array2, ArrayRef2, Axis, Zip};
+
+use super::model::SourceModel;
+use crate::Result;
+use crate::compute::linalg::{normalise_rows, product};
+use crate::progress::Monitor;
+
+const MEMORY: usize = 7;
+const BACKTRACKS: usize = 4;
+
+/// An unmixing matrix for white signals, whose rows have length 1.
+#[derive(Clone)]
+pub(crate) struct Point {
+    pub unmixing: Array2<f64>,
+    /// Counted from the first point of the search.
+    log_determinant: f64,
+}
+
+impl Point {
+    pub fn new(mut unmixing: Array2<f64>) -> Self {
+        normalise_rows(&mut unmixing);
+        Self { unmixing, log_determinant: 0.0 }
+    }
+
+    /// The outputs mixed again by a matrix of determinant 1.
+    pub fn remixed(&self, by: &ArrayRef2<f64>) -> Self {
+        let mut unmixing = product(by, &self.unmixing);
+        let log_determinant = self.log_determinant - normalise_rows(&mut unmixing).ln().sum();
+        Self { unmixing, log_determinant }
+    }
+}
+
+/// Where a descent ended.
+#[derive(Clone)]
+pub(crate) struct Outcome {
+    pub point: Point,
+    /// The mutual information there, up to a constant.
+    pub contrast: f64,
+    pub converged: bool,
+}
+
+/// Descends until, for a freshly learned model, no output's next step is above `tolerance` times
+/// its sampling variance, or until the monitor has counted `last_iteration`.
+pub(crate) fn descend(
+    model: &mut impl SourceModel,
+    start: Point,
+    tolerance: f64,
+    last_iteration: usize,
+    monitor: &mut Monitor<'_>,
+) -> Result<Outcome> {
+    let (mut point, mut memory) = (start, Memory::default());
+    let (mut least_contrast, mut least_significance) = (f64::INFINITY, f64::INFINITY);
+    loop {
+        model.learn(&point.unmixing);
+        let samples = model.effective_samples();
+        let mut here = Slope::at(point, model);
+        let first = here.significance(&samples);
+        // A model that was learned this near the end is as good as any later one. So is one that
+        // brings no progress: learning has noise of its own, and could go in circles for ever.
+        let is_final = first < 2.0 * tolerance
+            || (here.contrast >= least_contrast && first >= least_significance);
+        (least_contrast, least_significance) =
+            (here.contrast.min(least_contrast), first.min(least_significance));
+        let (steps, enough) =
+            if is_final { (usize::MAX, tolerance) } else { (4, tolerance.max(first * 0.02)) };
+        for _ in 0..steps {
+            if here.significance(&samples) < enough {
+                break;
+            }
+            if monitor.progress.iterations >= last_iteration {
+                return Ok(here.into_outcome(false));
+            }
+            // Where not even a short step along the gradient helps, only rounding is left.
+            let Some(next) = memory.step(&here, model) else { break };
+            here = next;
+            monitor.count_iteration()?;
+        }
+        if is_final {
+            return Ok(here.into_outcome(true));
+        }
+        point = here.point;
+    }
+}
+
+/// The contrast around a point, against steps E that take W to exp(E) W. Diagonals are zero, since
+/// the outputs keep unit variance.
+struct Slope {
+    point: Point,
+    contrast: f64,
+    gradient: Array2<f64>,
+    /// The Hessian's block for a pair is [[cᵢⱼ, 1], [1, cⱼᵢ]].
+    curvature: Array2<f64>,
+}
+
+impl Slope {
+    fn at(point: Point, model: &impl SourceModel) -> Self {
+        let evaluation = model.evaluate(&point.unmixing);
+        // Rescaling each output to unit variance adds the terms in this.
+        let excess = (&evaluation.score_by_output.diag() - 1.0).insert_axis(Axis(1));
+        let mut gradient =
+            evaluation.score_by_output - product(&point.unmixing, &point.unmixing.t()) * &excess;
+        gradient.diag_mut().fill(0.0);
+        let curvature = evaluation.curvature - excess;
+        let curvature = Zip::from(&curvature).and(curvature.t()).map_collect(|&own, &other| {
+            let least_eigenvalue = (own + other - ((own - other).powi(2) + 4.0).sqrt()) / 2.0;
+            own + (0.01 - least_eigenvalue).max(0.0)
+        });
+        Self {
+            contrast: evaluation.entropies.sum() - point.log_determinant,
+            point,
+            gradient,
+            curvature,
+        }
+    }
+
+    fn into_outcome(self, converged: bool) -> Outcome {
+        Outcome { point: self.point, contrast: self.contrast, converged }
+    }
+
+    /// The inverse of the block Hessian, applied to `gradient`.
+    fn precondition(&self, gradient: &ArrayRef2<f64>) -> Array2<f64> {
+        (Zip::from(gradient).and(gradient.t()).and(&self.curvature).and(self.curvature.t()))
+            .map_collect(|gradient, opposite, own, other| {
+                (other * gradient - opposite) / (own * other - 1.0)
+            })
+    }
+
+    /// The square of the Newton step over its sampling variance, as the worst output's mean.
+    fn significance(&self, effective_samples: &Array1<f64>) -> f64 {
+        let gains = self.precondition(&self.gradient) * &self.gradient;
+        let of_outputs = (gains.sum_axis(Axis(0)) + gains.sum_axis(Axis(1))) * effective_samples;
+        of_outputs.fold(0.0, |worst, gain| gain.max(worst)) / (2 * gains.nrows().max(2) - 2) as f64
+    }
+}
+
+/// Recent steps, each with the change that it made to the gradient and their inner product.
+#[derive(Default)]
+struct Memory(VecDeque<(Array2<f64>, Array2<f64>, f64)>);
+
+impl Memory {
+    /// A step that lowers the contrast, if there is one.
+    fn step(&mut self, here: &Slope, model: &impl SourceModel) -> Option<Slope> {
+        let mut step = within_reach(self.direction(here));
+        for _ in 0..BACKTRACKS {
+            let expected = inner(&step, &here.gradient);
+            if expected >= 0.0 {
+                break;
+            }
+            let next = Slope::at(here.point.remixed(&exponential(&step)), model);
+            let change = next.contrast - here.contrast;
+            if change < 0.0 {
+                self.remember(step, &next.gradient - &here.gradient);
+                return Some(next);
+            }
+            // The minimum of the parabola through what is known.
+            step *= (expected / (2.0 * (expected - change))).max(0.1);
+        }
+        if std::mem::take(&mut self.0).is_empty() { None } else { self.step(here, model) }
+    }
+
+    fn remember(&mut self, step: Array2<f64>, change: Array2<f64>) {
+        let curvature = inner(&step, &change);
+        if curvature > 0.0 {
+            self.0.push_front((step, change, curvature));
+            self.0.truncate(MEMORY);
+        }
+    }
+
+    /// The two-loop recursion.
+    fn direction(&self, here: &Slope) -> Array2<f64> {
+        let mut residual = -&here.gradient;
+        let mut shares = Vec::with_capacity(MEMORY);
+        for (step, change, curvature) in &self.0 {
+            let share = inner(step, &residual) / curvature;
+            residual.scaled_add(-share, change);
+            shares.push(share);
+        }
+        let mut direction = here.precondition(&residual);
+        for ((step, change, curvature), share) in self.0.iter().zip(shares).rev() {
+            let correction = share - inner(change, &direction) / curvature;
+            direction.scaled_add(correction, step);
+        }
+        direction
+    }
+}
+
+/// Shortens the steps of the outputs that would turn further than their model holds.
+fn within_reach(mut step: Array2<f64>) -> Array2<f64> {
+    let shrink = step.map_axis(Axis(1), |row| (0.7 / row.dot(&row).sqrt()).min(1.0));
+    Zip::indexed(&mut step).for_each(|(i, j), entry| *entry *= shrink[i].min(shrink[j]));
+    step
+}
+
+/// By scaling and squaring. Unlike I + E, it turns a pair without stretching it.
+fn exponential(step: &ArrayRef2<f64>) -> Array2<f64> {
+    let size = step.abs().sum_axis(Axis(1)).fold(0.0, |most, row| row.max(most));
+    let squarings = (4.0 * size).log2().ceil().max(0.0) as i32;
+    let (small, identity) = (step / 2f64.powi(squarings), Array2::eye(step.nrows()));
+    let square = product(&small, &small);
+    let series =
+        product(&square, &(&identity / 2.0 + &small / 6.0 + &square / 24.0)) + small + identity;
+    (0..squarings).fold(series, |power, _| product(&power, &power))
+}
+
+fn inner(left: &ArrayRef2<f64>, right: &ArrayRef2<f64>) -> f64 {
+    left.flatten().dot(&right.flatten())
+}

@@ -1,0 +1,68 @@
+//! The whitened signals, with what is known about the samples of any mixture of them.
+
+use ndarray::{Array1, Array2, ArrayRef2, Axis};
+
+use crate::Threads;
+use crate::compute::linalg::product;
+use crate::compute::{Kernels, Tile};
+use crate::separation::whitening::Whitened;
+
+/// Enough samples for a quartile.
+const FEW: usize = 64;
+/// Enough samples for a correlation between neighbours.
+const FOR_CORRELATION: usize = 4 * Tile::LEN;
+
+pub(crate) struct Signals<'a> {
+    pub white: &'a Whitened,
+    pub threads: &'a Threads,
+    /// A few samples from all along the recording.
+    pub few: Tile,
+    /// The covariances of the sum of neighbouring samples, and of their difference.
+    neighbours: [Array2<f64>; 2],
+}
+
+impl<'a> Signals<'a> {
+    pub fn new(white: &'a Whitened, threads: &'a Threads) -> Self {
+        let count = white.dimensions();
+        let [now, next] = [0, 1].map(|lag| white.spread_samples(FOR_CORRELATION, lag));
+        let neighbours = [1.0, -1.0].map(|sign| {
+            let mut sums = Array2::zeros((count, count));
+            for (mut both, next) in now.iter().cloned().zip(&next) {
+                both.view_mut().scaled_add(sign, &next.view());
+                Kernels::best().correlate(
+                    &both,
+                    &both,
+                    sums.as_slice_mut().expect("the sums are row-major"),
+                );
+            }
+            sums
+        });
+        Self { white, threads, few: white.spread_samples(FEW, 0).remove(0), neighbours }
+    }
+
+    /// How many independent samples `rows` neighbouring ones of each output are worth.
+    pub fn effective_samples(&self, unmixing: &ArrayRef2<f64>, rows: usize) -> Array1<f64> {
+        let [sum, difference] = self
+            .neighbours
+            .each_ref()
+            .map(|covariance| (product(unmixing, covariance) * unmixing).sum_axis(Axis(1)));
+        let squared_correlation =
+            ((&sum - &difference) / (sum + difference + f64::MIN_POSITIVE)).pow2();
+        // The factor for a first-order autoregression. It is capped because a smooth periodic
+        // signal would seem worth nothing, yet has a well defined density.
+        let most = (rows as f64 / 500.0).clamp(1.0, 10.0);
+        squared_correlation
+            .mapv(|squared| rows as f64 / ((1.0 + squared) / (1.0 - squared)).min(most))
+    }
+
+    /// The widest spacing that the channels' rounding leaves in each output.
+    pub fn steps(&self, unmixing: &ArrayRef2<f64>) -> Array1<f64> {
+        let steps = product(unmixing, &(&self.white.whitener * &self.white.steps));
+        steps.fold_axis(Axis(1), 0.0, |widest, step| step.abs().max(*widest))
+    }
+}
+
+/// A matrix as the row-major weights that the kernels take.
+pub(super) fn single_precision(matrix: &ArrayRef2<f64>) -> Vec<f32> {
+    matrix.iter().map(|&weight| weight as f32).collect()
+}

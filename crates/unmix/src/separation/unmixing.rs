@@ -1,0 +1,203 @@
+//! A fitted linear separation, and what it does to a recording.
+
+use ndarray::{Array1, Array2, ArrayRef2, ArrayView1, ArrayView2, ArrayViewMut2, Axis};
+
+use crate::compute::linalg::{add_product, product};
+use crate::samples::{Filtered, Stretches, check_finite, rows_in_a_block};
+use crate::{Error, HighPass, Result, Samples, Threads};
+
+/// The matrices between channels and components, and the filter that they were fitted behind.
+///
+/// Its operations return [`Samples`] that are computed as they are read, so a recording of any
+/// length can stream through them. [`Samples::to_array`] gives all of it at once.
+///
+/// ```
+/// use ndarray::array;
+/// use unmix::{Samples, Threads, Unmixing};
+///
+/// let (components, mixing) = (array![[1.0, -1.0], [0.0, 1.0]], array![[1.0, 1.0], [0.0, 1.0]]);
+/// let unmixing = Unmixing::from_parts(components, mixing, array![0.0, 0.0], None)?;
+/// let (recording, threads) = (array![[3.0, 1.0], [-3.0, -1.0]], Threads::default());
+///
+/// assert_eq!(unmixing.sources(&recording)?.to_array(&threads)?, array![[2.0, 1.0], [-2.0, -1.0]]);
+/// let cleaned = unmixing.cleaned(&recording, &[1], &threads)?;
+/// assert_eq!(cleaned.to_array(&threads)?, array![[2.0, 0.0], [-2.0, 0.0]]);
+/// # Ok::<(), unmix::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unmixing {
+    components: Array2<f64>,
+    mixing: Array2<f64>,
+    mean: Array1<f64>,
+    high_pass: Option<HighPass>,
+}
+
+impl Unmixing {
+    /// From the values that the methods of the same names return.
+    pub fn from_parts(
+        components: Array2<f64>,
+        mixing: Array2<f64>,
+        mean: Array1<f64>,
+        high_pass: Option<HighPass>,
+    ) -> Result<Self> {
+        let (count, channels) = (components.nrows().max(1), components.ncols().max(1));
+        check_matrix("the components", &components, (count, channels))?;
+        check_matrix("the mixing matrix", &mixing, (channels, count))?;
+        check_matrix("the mean", &mean.view().insert_axis(Axis(0)), (1, channels))?;
+        Ok(Self { components, mixing, mean, high_pass })
+    }
+
+    /// The (components, channels) matrix from centred channels to sources.
+    pub fn components(&self) -> ArrayView2<'_, f64> {
+        self.components.view()
+    }
+
+    /// The (channels, components) matrix from sources to centred channels.
+    pub fn mixing(&self) -> ArrayView2<'_, f64> {
+        self.mixing.view()
+    }
+
+    /// Each channel's mean over the fitted samples, after the filter.
+    pub fn mean(&self) -> ArrayView1<'_, f64> {
+        self.mean.view()
+    }
+
+    /// The filter that comes before the matrices.
+    pub fn high_pass(&self) -> Option<HighPass> {
+        self.high_pass
+    }
+
+    /// The sources of a recording, filtered if the model has a filter.
+    pub fn sources<'a>(&self, recording: &'a dyn Samples) -> Result<impl Samples + use<'a>> {
+        let mut sources = Affine::new("the recording", recording, self.components.clone())?;
+        let block = rows_in_a_block(self.mean.len()).max(1024);
+        let filter = |filter| Filtered::new(recording, &Stretches::of(recording), filter, block);
+        sources.filtered = self.high_pass.map(filter).transpose()?;
+        sources.centre = self.mean.clone();
+        Ok(sources)
+    }
+
+    /// The channels that these sources would give. What a filter took out does not come back.
+    pub fn remixed<'a>(&self, sources: &'a dyn Samples) -> Result<impl Samples + use<'a>> {
+        Ok(Affine {
+            offset: self.mean.clone(),
+            ..Affine::new("the sources", sources, self.mixing.clone())?
+        })
+    }
+
+    /// The unfiltered recording less the components to `remove`. Each channel keeps its mean, and
+    /// whatever lies outside those components is untouched.
+    pub fn cleaned<'a>(
+        &self,
+        recording: &'a dyn Samples,
+        remove: &[usize],
+        threads: &Threads,
+    ) -> Result<impl Samples + use<'a>> {
+        let count = self.components.nrows();
+        if let Some(&component) = remove.iter().find(|&&component| component >= count) {
+            return Err(Error::NoSuchComponent { component, count });
+        }
+        let remove: Vec<_> = (0..count).filter(|component| remove.contains(component)).collect();
+        let mut removed =
+            Affine::new("the recording", recording, self.components.select(Axis(0), &remove))?;
+        removed.centre = channel_means(recording, threads)?;
+        Ok(Cleaned { removed, subtract: -self.mixing.select(Axis(1), &remove) })
+    }
+}
+
+pub(super) fn check_matrix(
+    what: &'static str,
+    matrix: &ArrayRef2<f64>,
+    expected: (usize, usize),
+) -> Result<()> {
+    if matrix.dim() != expected {
+        return Err(Error::Shape { what, found: matrix.dim(), expected });
+    }
+    if matrix.iter().all(|value| value.is_finite()) {
+        Ok(())
+    } else {
+        Err(Error::MatrixNotFinite { what })
+    }
+}
+
+fn read_finite(samples: &dyn Samples, first: usize, rows: usize) -> Result<Array2<f64>> {
+    let mut block = Array2::zeros((rows, samples.size().1));
+    samples.read(first, block.view_mut())?;
+    check_finite(first, &block).map(|()| block)
+}
+
+fn channel_means(samples: &dyn Samples, threads: &Threads) -> Result<Array1<f64>> {
+    let ((rows, channels), size) = (samples.size(), rows_in_a_block(samples.size().1));
+    let sum = |first: usize| {
+        read_finite(samples, first, size.min(rows - first)).map(|block| block.sum_axis(Axis(0)))
+    };
+    let mut sums = threads.map(rows * channels, (0..rows).step_by(size), sum).into_iter();
+    sums.try_fold(Array1::zeros(channels), |mean, sum| Ok(mean + sum? / rows as f64))
+}
+
+/// `matrix · (row − centre) + offset`, for each row of the input.
+struct Affine<'a> {
+    input: &'a dyn Samples,
+    filtered: Option<Filtered<'a>>,
+    centre: Array1<f64>,
+    matrix: Array2<f64>,
+    offset: Array1<f64>,
+}
+
+impl<'a> Affine<'a> {
+    fn new(what: &'static str, input: &'a dyn Samples, matrix: Array2<f64>) -> Result<Self> {
+        let (found, (outputs, inputs)) = (input.size(), matrix.dim());
+        if found.1 != inputs {
+            return Err(Error::Shape { what, found, expected: (found.0, inputs) });
+        }
+        Ok(Self {
+            input,
+            filtered: None,
+            centre: Array1::zeros(inputs),
+            matrix,
+            offset: Array1::zeros(outputs),
+        })
+    }
+}
+
+impl Samples for Affine<'_> {
+    fn size(&self) -> (usize, usize) {
+        (self.input.size().0, self.matrix.nrows())
+    }
+
+    fn read(&self, first: usize, mut block: ArrayViewMut2<'_, f64>) -> Result<()> {
+        let input = self.filtered.as_ref().map_or(self.input, |filtered| filtered);
+        let centred = read_finite(input, first, block.nrows())? - &self.centre;
+        block.assign(&self.offset);
+        add_product(&centred, &self.matrix.t(), &mut block);
+        Ok(())
+    }
+
+    fn breaks(&self) -> Vec<usize> {
+        self.input.breaks()
+    }
+}
+
+struct Cleaned<'a> {
+    /// The sources that are removed.
+    removed: Affine<'a>,
+    /// From those to what is added to the channels.
+    subtract: Array2<f64>,
+}
+
+impl Samples for Cleaned<'_> {
+    fn size(&self) -> (usize, usize) {
+        self.removed.input.size()
+    }
+
+    fn read(&self, first: usize, mut block: ArrayViewMut2<'_, f64>) -> Result<()> {
+        self.removed.input.read(first, block.view_mut())?;
+        let sources = product(&(&block - &self.removed.centre), &self.removed.matrix.t());
+        add_product(&sources, &self.subtract.t(), &mut block);
+        Ok(())
+    }
+
+    fn breaks(&self) -> Vec<usize> {
+        self.removed.breaks()
+    }
+}

@@ -1,0 +1,64 @@
+//! Single samples so large that each would take a component for itself.
+
+use ndarray::{Array1, Array2, ArrayRef2, Axis};
+
+use crate::Result;
+use crate::compute::Tile;
+use crate::compute::linalg::{product, symmetric_eigen};
+
+/// Up to this many enormous samples in one direction are glitches. More are a source of spikes.
+const MOST_IN_A_DIRECTION: f64 = 32.0;
+/// A glitch lies at least this many standard deviations out, however short the recording.
+const LEAST_DISTANCE: f64 = 50.0;
+
+/// A row that was left out, and its values less the channels' means.
+#[derive(Clone, Debug)]
+pub(crate) struct Glitch {
+    pub row: usize,
+    pub values: Array1<f64>,
+}
+
+impl Glitch {
+    /// Whether one component explains it, within the error of a fit to `rows` samples. Then it is
+    /// a value of a heavy-tailed source, and belongs in the fit.
+    pub fn belongs_to_a_source(&self, components: &ArrayRef2<f64>, rows: usize) -> bool {
+        let powers = components.dot(&self.values).pow2();
+        let error = (10.0 * powers.len() as f64 / rows as f64).min(0.02);
+        powers.iter().any(|&power| power > (1.0 - error) * powers.sum())
+    }
+}
+
+/// The positions of whitened samples that each hold more power, in their own direction, than all
+/// the ordinary samples together.
+pub(super) fn find(tiles: &[Tile], rows: usize, suspects: &[usize]) -> Result<Vec<usize>> {
+    if suspects.is_empty() {
+        return Ok(Vec::new());
+    }
+    let dimensions = tiles[0].rows();
+    let values = Array2::from_shape_fn((suspects.len(), dimensions), |(suspect, row)| {
+        f64::from(tiles[suspects[suspect] / Tile::LEN].row(row)[suspects[suspect] % Tile::LEN])
+    });
+    let ordinary = Array2::eye(dimensions) - product(&values.t(), &values) / rows as f64;
+    let (powers, axes) = symmetric_eigen(&ordinary)?;
+    // What float32 leaves of the ordinary samples' power may be zero or less.
+    let distances =
+        (product(&values, &axes).pow2() / powers.mapv(|power| power.max(1e-6))).sum_axis(Axis(1));
+    let enormous = (rows as f64).max(LEAST_DISTANCE.powi(2));
+    Ok(suspects
+        .iter()
+        .zip(distances)
+        .filter(|&(_, distance)| distance > enormous)
+        .map(|(&at, _)| at)
+        .collect())
+}
+
+/// The samples of a whitened tile that are large enough to be glitches, among `rows` in all.
+pub(super) fn suspects(tile: &Tile, rows: usize) -> Vec<usize> {
+    let mut powers = vec![0.0; tile.len()];
+    for row in 0..tile.rows() {
+        powers.iter_mut().zip(tile.row(row)).for_each(|(power, value)| *power += value * value);
+    }
+    let by_chance = LEAST_DISTANCE + 3.0 * tile.rows() as f64;
+    let large = by_chance.max(rows as f64 / MOST_IN_A_DIRECTION) as f32;
+    (0..tile.len()).filter(|&sample| powers[sample] > large).collect()
+}

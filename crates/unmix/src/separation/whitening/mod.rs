@@ -1,0 +1,257 @@
+//! From raw samples to uncorrelated float32 signals of unit variance, one for each real dimension.
+//!
+//! The arithmetic is float64 and streams over the samples, so the tiles are the only copy.
+
+mod axes;
+mod blocks;
+mod glitches;
+mod survey;
+
+use std::ops::Range;
+
+use axes::Axes;
+use blocks::Blocks;
+pub(crate) use glitches::Glitch;
+use ndarray::{Array1, Array2, Axis, s};
+use survey::{Channel, Survey};
+
+use crate::compute::Tile;
+use crate::compute::linalg::{nearest_orthonormal_rows, pivots, product};
+use crate::progress::Monitor;
+use crate::samples::{Filtered, Stretches};
+use crate::{Error, HighPass, Notice, Result, Samples, Threads};
+
+/// A pass costs the square of this, and no recording is long enough to determine more.
+const MOST_COMPONENTS: usize = 2048;
+/// A larger glitch hides smaller ones, so they are found in rounds.
+const GLITCH_ROUNDS: usize = 3;
+
+/// What to whiten, and how.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Whitening {
+    pub components: Option<usize>,
+    pub high_pass: Option<HighPass>,
+    pub left_out: Vec<Range<usize>>,
+}
+
+pub(crate) struct Whitened {
+    /// The signals in time order. All but the last tile are full.
+    pub tiles: Vec<Tile>,
+    /// The rows that the tiles hold.
+    pub stretches: Stretches,
+    /// From centred channels to the signals.
+    pub whitener: Array2<f64>,
+    /// From the signals back to the channels.
+    pub colourer: Array2<f64>,
+    pub mean: Array1<f64>,
+    pub deviations: Array1<f64>,
+    /// The spacing of each channel's values, or 0.
+    pub steps: Array1<f64>,
+    /// `None` where only the leading axes were computed.
+    pub rank: Option<usize>,
+    pub glitches: Vec<Glitch>,
+    pub notices: Vec<Notice>,
+}
+
+impl Whitening {
+    /// Leaves out frozen stretches, and any glitch that is not among the `trusted` rows.
+    pub fn run(
+        &self,
+        samples: &dyn Samples,
+        trusted: &[usize],
+        threads: &Threads,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Whitened> {
+        let chosen = Stretches::of(samples).without(self.left_out.iter().cloned());
+        let swapped = self.check_size(chosen.len(), samples.size().1)?;
+        monitor.report()?;
+        let survey = Survey::new(samples, &chosen, threads)?;
+        let mut whiten = |glitches: &[Glitch]| {
+            let stretches =
+                survey.live.without(glitches.iter().map(|glitch| glitch.row..glitch.row + 1));
+            self.whiten(samples, stretches, &survey.channels, threads, monitor)
+        };
+
+        let mut white = whiten(&[])?;
+        let (mut left_out, first_rank) = (Vec::new(), white.rank);
+        for _ in 0..GLITCH_ROUNDS {
+            let before = left_out.len();
+            left_out
+                .extend(white.glitches.drain(..).filter(|glitch| !trusted.contains(&glitch.row)));
+            if left_out.len() == before {
+                break;
+            }
+            drop(white);
+            white = whiten(&left_out)?;
+        }
+        // Several spikes in a dimension that holds nothing else are a source, and displace none.
+        let lost = first_rank.zip(white.rank).map_or(0, |(first, last)| first.saturating_sub(last));
+        if lost > 0 && left_out.len() > 2 * lost {
+            drop(white);
+            left_out.clear();
+            white = whiten(&left_out)?;
+        }
+        left_out.sort_unstable_by_key(|glitch| glitch.row);
+        white.glitches = left_out;
+
+        let frozen = chosen.len() - survey.live.len();
+        white.notices.extend((frozen > 0).then_some(Notice::FrozenRows { rows: frozen }));
+        white.notices.extend(swapped);
+        let rows: Vec<_> = white.glitches.iter().map(|glitch| glitch.row).collect();
+        white.notices.extend((!rows.is_empty()).then_some(Notice::Glitches { rows }));
+        match (self.components, white.tiles[0].rows()) {
+            (Some(asked), possible) if asked > possible => {
+                Err(Error::Components { asked, possible })
+            }
+            _ => Ok(white),
+        }
+    }
+
+    /// Refuses at once what no amount of work could answer.
+    fn check_size(&self, rows: usize, channels: usize) -> Result<Option<Notice>> {
+        if rows < 2 || channels == 0 {
+            return Err(Error::TooSmall { rows, channels });
+        }
+        let (components, possible) = (self.components.unwrap_or(channels), channels.min(rows - 1));
+        match self.components {
+            None if rows <= channels => Err(Error::Swapped { rows, channels }),
+            Some(asked) if asked == 0 || (asked > possible && channels > MOST_COMPONENTS) => {
+                Err(Error::Components { asked, possible })
+            }
+            _ if components.min(channels) > MOST_COMPONENTS => {
+                Err(Error::TooManyComponents { components, limit: MOST_COMPONENTS })
+            }
+            _ => Ok((rows <= channels).then_some(Notice::MaybeSwapped { rows, channels })),
+        }
+    }
+
+    /// The result's `glitches` are still among its rows.
+    fn whiten(
+        &self,
+        samples: &dyn Samples,
+        stretches: Stretches,
+        channels: &[Channel],
+        threads: &Threads,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Whitened> {
+        monitor.report()?;
+        let filtered = self
+            .high_pass
+            .map(|filter| Filtered::new(samples, &stretches, filter, Tile::LEN))
+            .transpose()?;
+        let samples = filtered.as_ref().map_or(samples, |filtered| filtered);
+        let origin = channels
+            .iter()
+            .map(|channel| if filtered.is_some() { 0.0 } else { channel.centre })
+            .collect();
+        let gain = channels.iter().map(|channel| channel.reach.recip()).collect();
+        let mut blocks = Blocks { samples, stretches: &stretches, threads, origin, gain };
+        let mut axes = Axes::find(&mut blocks, channels, self.components, monitor)?;
+        let rank = axes.powers.len();
+        if rank == 0 {
+            return Err(Error::Flat);
+        }
+        if axes.complete && rank < channels.len() {
+            axes.notices.push(Notice::LowRank { rank, channels: channels.len() });
+        }
+
+        monitor.report()?;
+        let (whitener, colourer) = sphere(&axes, rank.min(self.components.unwrap_or(rank)))?;
+        let (tiles, suspects): (Vec<_>, Vec<_>) = blocks
+            .map(whitener.nrows(), |block| {
+                let tile = Tile::from(&*product(&whitener, &block.t()));
+                let suspects = glitches::suspects(&tile, stretches.len());
+                (tile, suspects)
+            })?
+            .into_iter()
+            .unzip();
+        let suspects = suspects
+            .iter()
+            .enumerate()
+            .flat_map(|(tile, at)| at.iter().map(move |at| tile * Tile::LEN + at));
+        let Blocks { origin: mean, gain, .. } = blocks;
+        let glitch = |position| {
+            let (row, mut values) =
+                (stretches.row_at(position), Array2::zeros((1, channels.len())));
+            samples
+                .read(row, values.view_mut())
+                .map(|()| Glitch { row, values: &values.row(0) - &mean })
+        };
+        let glitches = glitches::find(&tiles, stretches.len(), &suspects.collect::<Vec<_>>())?;
+        let deviations = gain.mapv(|gain| if gain > 0.0 { gain.recip() } else { 0.0 });
+        Ok(Whitened {
+            glitches: glitches.into_iter().map(glitch).collect::<Result<_>>()?,
+            tiles,
+            whitener: whitener * &gain,
+            colourer: colourer * deviations.view().insert_axis(Axis(1)),
+            steps: channels.iter().map(|channel| channel.step).collect(),
+            rank: axes.complete.then_some(rank),
+            notices: axes.notices,
+            deviations,
+            mean,
+            stretches,
+        })
+    }
+}
+
+/// The whitening of the first `count` axes that stays nearest to the channels, and its inverse.
+///
+/// At full rank this is the symmetric (ZCA) whitening. It is a far better start than the principal
+/// axes for sensors that each lie near a source, as electrodes do.
+fn sphere(axes: &Axes, count: usize) -> Result<(Array2<f64>, Array2<f64>)> {
+    let (directions, amplitudes) =
+        (axes.directions.slice(s![.., ..count]), axes.powers.slice(s![..count]).sqrt());
+    let rotation = if count == directions.nrows() {
+        directions.to_owned()
+    } else {
+        let mut nearest = pivots(&directions.t())[..count].to_vec();
+        nearest.sort_unstable();
+        nearest_orthonormal_rows(&directions.select(Axis(0), &nearest))?
+            .ok_or(Error::Decomposition)?
+    };
+    Ok((
+        product(&rotation, &(&directions / &amplitudes).t()),
+        product(&(&directions * &amplitudes), &rotation.t()),
+    ))
+}
+
+impl Whitened {
+    pub fn dimensions(&self) -> usize {
+        self.whitener.nrows()
+    }
+
+    pub fn rows(&self) -> usize {
+        self.stretches.len()
+    }
+
+    /// Whole tiles from all along the recording, with about `rows` samples among them.
+    pub fn spread_tiles(&self, rows: usize) -> Vec<&Tile> {
+        let count = rows.div_ceil(Tile::LEN).min(self.tiles.len());
+        spread(count, self.tiles.len()).map(|tile| &self.tiles[tile]).collect()
+    }
+
+    /// At most `rows` single samples from all along the recording, each `lag` later than at lag 0.
+    pub fn spread_samples(&self, rows: usize, lag: usize) -> Vec<Tile> {
+        let positions: Vec<_> =
+            spread(rows.min(self.rows()), self.rows()).map(|at| (at + lag) % self.rows()).collect();
+        let gather = |positions: &[usize]| {
+            let mut tile = Tile::zeros(self.dimensions(), positions.len());
+            for row in 0..self.dimensions() {
+                for (value, at) in tile.row_mut(row).iter_mut().zip(positions) {
+                    *value = self.tiles[at / Tile::LEN].row(row)[at % Tile::LEN];
+                }
+            }
+            tile
+        };
+        positions.chunks(Tile::LEN).map(gather).collect()
+    }
+}
+
+/// One index from each of `count` equal parts of `0..len`, jittered so that no period aliases.
+fn spread(count: usize, len: usize) -> impl Iterator<Item = usize> {
+    const GOLDEN: f64 = 0.618_033_988_749_895;
+    (0..count).map(move |part| {
+        let (start, end) = (part * len / count, (part + 1) * len / count);
+        start + ((part as f64 * GOLDEN).fract() * (end - start) as f64) as usize
+    })
+}
