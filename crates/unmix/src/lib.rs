@@ -6,13 +6,21 @@
 mod compute;
 mod density;
 mod error;
+mod information;
 mod notice;
 mod progress;
 mod samples;
 mod separation;
 
 pub use compute::Threads;
+pub use density::{JointMixture, Mixture, MixtureError};
 pub use error::{Error, Result};
+pub use information::{
+    Comparison, ComparisonPoint, Descent, EstimateError, HistogramSfd, KernelSfd, Landscape,
+    Minimum, MixtureSfd, PhamSfd, PolynomialSfd, SfdAlgorithm, SfdEstimator, descend,
+    descend_exactly, entropy, mutual_information, pairwise_mutual_information, score,
+    total_correlation,
+};
 pub use notice::Notice;
 pub use progress::{Progress, Stage};
 pub use samples::{HighPass, Sample, Samples, WithBreaks};

@@ -2,6 +2,9 @@
 
 mod histogram;
 mod log_spline;
+mod mixture;
 
 pub(crate) use histogram::Histogram;
 pub(crate) use log_spline::{Detail, LogSpline};
+pub(crate) use mixture::{Covariance, fit_mixture};
+pub use mixture::{JointMixture, Mixture, MixtureError};

@@ -1,0 +1,68 @@
+//! Gaussian mixtures fitted to samples, and the scores that they give.
+
+use ndarray::{Array, ArrayView, ArrayView1, ArrayView2, Axis, Dimension};
+
+use super::rounding::Rounding;
+use super::table::{Standardised, Table, covariance};
+use super::{EstimateError, Result};
+use crate::density::fit_mixture;
+use crate::{JointMixture, Mixture};
+
+/// Modes narrower than this share of the rounding step would show the grid, not the signal.
+const NARROWEST_IN_STEPS: f64 = 0.6;
+/// The narrowest mode, in standard deviations of its column.
+const NARROWEST: f64 = 1e-12;
+/// A mode's cost grows with the square of this.
+const MOST_COLUMNS: usize = 64;
+
+/// The score −∇ log p at each sample, in the shape of `samples`: one signal, or (samples, columns).
+///
+/// The density p is that of [`JointMixture::fit`].
+///
+/// ```
+/// let law = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.5, 0.5])?;
+/// let samples = law.sample(5000, 0);
+/// let error = unmix::score(samples.view())? - law.score(samples.view())?;
+/// assert!(error.pow2().mean() < Some(0.02));
+/// # Ok::<(), unmix::EstimateError>(())
+/// ```
+pub fn score<D: Dimension>(samples: ArrayView<'_, f64, D>) -> Result<Array<f64, D>> {
+    let (model, standard) = fit_standardised(Table::joint("x", samples.view())?, None)?;
+    let scores = model.joint_score_at(standard.values.view()) / standard.stds;
+    Ok(scores.into_shape_clone(samples.raw_dim()).expect("there is one score for each value"))
+}
+
+impl JointMixture {
+    /// The mixture that best describes (samples, columns).
+    ///
+    /// The Bayesian information criterion chooses whether the modes share their covariance, share
+    /// its shape or are free, and their number unless `order` gives it. No mode is narrower than
+    /// rounded values can show. The same samples always give the same mixture.
+    pub fn fit(samples: ArrayView2<'_, f64>, order: Option<usize>) -> Result<Self> {
+        let (model, Standardised { means, stds, .. }) =
+            fit_standardised(Table::joint("x", samples)?, order)?;
+        let scales = &stds * &stds.view().insert_axis(Axis(1));
+        Ok(model.map_modes(|mean, covariance| (mean * &stds + &means, covariance * &scales))?)
+    }
+}
+
+impl Mixture {
+    /// The mixture that best describes one signal. See [`JointMixture::fit`].
+    pub fn fit(samples: ArrayView1<'_, f64>, order: Option<usize>) -> Result<Self> {
+        Ok(JointMixture::fit(samples.insert_axis(Axis(1)), order)?.marginals().remove(0))
+    }
+}
+
+/// The mixture for the standardised samples, and those samples.
+pub(super) fn fit_standardised(
+    table: Table<'_>,
+    order: Option<usize>,
+) -> Result<(JointMixture, Standardised)> {
+    table.require_columns("a Gaussian mixture's fit", "at most 64 columns", ..=MOST_COLUMNS)?;
+    let standard = table.standardised();
+    let points = standard.values.view();
+    let floor = |column| (NARROWEST_IN_STEPS * Rounding::of(column).step()).max(NARROWEST).powi(2);
+    let floors: Vec<f64> = points.columns().into_iter().map(floor).collect();
+    let model = fit_mixture(points, covariance(points)?, &floors, order);
+    Ok((model.ok_or(EstimateError::Order(order.unwrap_or(1)))?, standard))
+}
