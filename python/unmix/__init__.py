@@ -2,5 +2,31 @@
 
 from unmix._core import __version__
 from unmix._ica import ICA, UnmixWarning
+from unmix._information.landscapes import Landscape, Minimum, landscape
+from unmix._information.measures import (
+    entropy,
+    mutual_information,
+    pairwise_mutual_information,
+    score,
+)
+from unmix._information.mixtures import JointMixture, Mixture
+from unmix._information.sfd import Comparison, compare_estimator, descend, score_difference
 
-__all__ = ["ICA", "UnmixWarning", "__version__"]
+__all__ = [
+    "ICA",
+    "Comparison",
+    "JointMixture",
+    "Landscape",
+    "Minimum",
+    "Mixture",
+    "UnmixWarning",
+    "__version__",
+    "compare_estimator",
+    "descend",
+    "entropy",
+    "landscape",
+    "mutual_information",
+    "pairwise_mutual_information",
+    "score",
+    "score_difference",
+]

@@ -1,6 +1,7 @@
 //! `unmix._core`: converts between Python and Rust values, and adds no mathematics.
 
 mod arrays;
+mod information;
 mod running;
 mod separation;
 
@@ -9,5 +10,6 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     separation::register(module)?;
+    information::register(module)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))
 }

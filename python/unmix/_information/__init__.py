@@ -1,0 +1,1 @@
+"""Entropy, mutual information, score function differences and Gaussian mixtures."""
