@@ -53,6 +53,18 @@ pub(crate) fn inverse(matrix: &ArrayRef2<f64>) -> Array2<f64> {
     from_faer(as_faer(matrix).partial_piv_lu().inverse().as_ref())
 }
 
+/// The logarithm of the size of a square matrix's determinant.
+pub(crate) fn log_abs_determinant(matrix: &ArrayRef2<f64>) -> f64 {
+    as_faer(matrix)
+        .partial_piv_lu()
+        .U()
+        .diagonal()
+        .column_vector()
+        .iter()
+        .map(|pivot| pivot.abs().ln())
+        .sum()
+}
+
 /// Orthonormal columns with the span of `matrix`'s, which has no more columns than rows.
 pub(crate) fn orthonormal_columns(matrix: &ArrayRef2<f64>) -> Array2<f64> {
     from_faer(as_faer(matrix).qr().compute_thin_Q().as_ref())

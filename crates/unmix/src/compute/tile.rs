@@ -59,6 +59,15 @@ impl Tile {
         &mut self.padded_mut(row..row + 1)[..len]
     }
 
+    /// The sum of squares over the rows, at each sample.
+    pub fn powers(&self) -> Vec<f32> {
+        let mut powers = vec![0.0; self.len];
+        for row in 0..self.rows {
+            powers.iter_mut().zip(self.row(row)).for_each(|(power, value)| *power += value * value);
+        }
+        powers
+    }
+
     /// The signals as (rows, samples).
     pub fn view(&self) -> ArrayView2<'_, f32> {
         let shape = (self.rows, self.len).strides((self.stride(), 1));

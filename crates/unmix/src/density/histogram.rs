@@ -46,19 +46,27 @@ impl Histogram {
         self.below[self.below.len() - 1][0]
     }
 
-    /// The position on the bins below which a `share` of the samples lies.
-    pub fn quantile_position(&self, share: f64) -> f64 {
-        let count = share * self.total();
-        let bin = self.below[1..self.below.len() - 1].partition_point(|&[below, _]| below < count);
-        let (start, end) = (self.below[bin][0], self.below[bin + 1][0]);
-        (self.first + bin) as f64 + (count - start) / (end - start)
+    /// The positions on the bins below which these increasing `shares` of the samples lie.
+    pub fn quantile_positions<const N: usize>(&self, shares: [f64; N]) -> [f64; N] {
+        let mut bin = 0;
+        shares.map(|share| {
+            let count = share * self.total();
+            bin += self.below[bin + 1..self.below.len() - 1]
+                .iter()
+                .take_while(|edge| edge[0] < count)
+                .count();
+            let (start, end) = (self.below[bin][0], self.below[bin + 1][0]);
+            (self.first + bin) as f64 + (count - start) / (end - start)
+        })
     }
 
     /// How many samples lie below `value`, once each is spread evenly over `width`.
+    #[inline(always)]
     pub fn blurred_below(&self, value: f64, width: f64) -> f64 {
         (self.integral(value + width / 2.0) - self.integral(value - width / 2.0)) / width
     }
 
+    #[inline(always)]
     fn integral(&self, value: f64) -> f64 {
         let position = self.bins.position(value) - self.first as f64;
         if position <= 0.0 {

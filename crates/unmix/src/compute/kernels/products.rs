@@ -1,6 +1,6 @@
 //! The two matrix products of a pass, on blocks that stay in registers.
 
-use std::array::from_fn;
+#![allow(clippy::needless_range_loop, reason = "constant indices keep the sums in registers")]
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -9,6 +9,9 @@ use crate::compute::Tile;
 
 /// Rows computed together. Six by four vectors fill AVX-512's registers, six by two AVX2's.
 pub(crate) const ROW_GROUP: usize = 6;
+
+/// The values in a cache line.
+const LINE: usize = 16;
 
 /// Calls `$kernel::<_, ROWS, VECTORS>` with the block shape for `$rows` rows.
 macro_rules! with_block_shape {
@@ -43,27 +46,23 @@ fn mix_group<S: Simd, const ROWS: usize, const VECTORS: usize>(
     output: &mut [f32],
 ) {
     let (lanes, depth, stride) = (S::f32s::LEN, input.rows(), input.stride());
-    let weights: [&[f32]; ROWS] = from_fn(|row| &weights[row * depth..][..depth]);
+    let weights = rows::<_, ROWS>(weights, depth, 0);
     let input = input.padded(0..depth);
     for start in (0..stride).step_by(VECTORS * lanes) {
         let mut sums = [[S::f32s::splat(simd, 0.0); VECTORS]; ROWS];
-        for k in 0..depth {
-            let strip = &input[k * stride + start..][..VECTORS * lanes];
-            let strip: [_; VECTORS] = from_fn(
-                #[inline(always)]
-                |v| load(simd, strip, v),
-            );
-            for (sums, weights) in sums.iter_mut().zip(weights) {
-                let weight = S::f32s::splat(simd, weights[k]);
-                for (sum, values) in sums.iter_mut().zip(strip) {
-                    *sum = values.mul_add(weight, *sum);
+        for (k, row) in (0..depth).zip(input.chunks_exact(stride)) {
+            let strip = &row[start..][..VECTORS * lanes];
+            for row in 0..ROWS {
+                let weight = S::f32s::splat(simd, weights[row][k]);
+                for v in 0..VECTORS {
+                    sums[row][v] = load(simd, strip, v).mul_add(weight, sums[row][v]);
                 }
             }
         }
-        for (row, sums) in sums.iter().enumerate() {
+        for row in 0..ROWS {
             let strip = &mut output[row * stride + start..][..VECTORS * lanes];
-            for (sum, place) in sums.iter().zip(strip.chunks_exact_mut(lanes)) {
-                sum.store_slice(place);
+            for v in 0..VECTORS {
+                sums[row][v].store_slice(&mut strip[v * lanes..][..lanes]);
             }
         }
     }
@@ -85,36 +84,60 @@ fn correlate_group<S: Simd, const ROWS: usize, const COLUMNS: usize>(
     right: &Tile,
     totals: &mut [f64],
 ) {
-    let (columns, stride) = (right.rows(), right.stride());
-    let left: [&[f32]; ROWS] = from_fn(|row| &left[row * stride..][..stride]);
-    let right = right.padded(0..columns);
+    let (columns, lines) = (right.rows(), right.stride() / LINE);
+    let left = rows::<_, ROWS>(left.as_chunks::<LINE>().0, lines, 0);
     for first in (0..columns).step_by(COLUMNS) {
-        // The last block repeats a row where it has too few, and drops those sums.
-        let right: [&[f32]; COLUMNS] =
-            from_fn(|column| &right[(first + column).min(columns - 1) * stride..][..stride]);
+        let right =
+            rows::<_, COLUMNS>(right.padded(0..columns).as_chunks::<LINE>().0, lines, first);
         let mut sums = [[S::f32s::splat(simd, 0.0); COLUMNS]; ROWS];
-        for v in 0..stride / S::f32s::LEN {
-            let right: [_; COLUMNS] = from_fn(
-                #[inline(always)]
-                |column| load(simd, right[column], v),
-            );
-            for (sums, left) in sums.iter_mut().zip(left) {
-                let left = load(simd, left, v);
-                for (sum, right) in sums.iter_mut().zip(right) {
-                    *sum = left.mul_add(right, *sum);
+        for line in 0..lines {
+            for v in 0..LINE / S::f32s::LEN {
+                for row in 0..ROWS {
+                    let left = load(simd, &left[row][line], v);
+                    for column in 0..COLUMNS {
+                        let right = load(simd, &right[column][line], v);
+                        sums[row][column] = left.mul_add(right, sums[row][column]);
+                    }
                 }
             }
         }
-        for (row, sums) in sums.iter().enumerate() {
-            let sums: [f32; COLUMNS] = from_fn(
-                #[inline(always)]
-                |column| sums[column].reduce_sum(),
-            );
-            for (total, sum) in totals[row * columns..][first..columns].iter_mut().zip(sums) {
+        let sums = sum_lanes::<S>(sums.as_flattened_mut());
+        for row in 0..ROWS {
+            let totals = &mut totals[row * columns..][first..columns];
+            for (total, &sum) in totals.iter_mut().zip(&sums[row * COLUMNS..][..COLUMNS]) {
                 *total += f64::from(sum);
             }
         }
     }
+}
+
+/// Rows `first..` of `len` entries each. Where they run out, the last one is repeated.
+#[inline(always)]
+fn rows<T, const COUNT: usize>(entries: &[T], len: usize, first: usize) -> [&[T]; COUNT] {
+    let mut rows = [&entries[..len]; COUNT];
+    for (index, row) in rows.iter_mut().enumerate() {
+        *row = &entries[((first + index) * len).min(entries.len() - len)..][..len];
+    }
+    rows
+}
+
+/// The sum of each vector's lanes. Folding them in pairs takes a third of the usual shuffles.
+#[inline(always)]
+fn sum_lanes<S: Simd>(vectors: &mut [S::f32s]) -> [f32; 2 * LINE] {
+    let mut count = vectors.len();
+    for _ in 0..S::f32s::LEN.ilog2() {
+        for pair in 0..count.div_ceil(2) {
+            let (even, odd) =
+                vectors[2 * pair].deinterleave(vectors[(2 * pair + 1).min(count - 1)]);
+            vectors[pair] = even + odd;
+        }
+        count = count.div_ceil(2);
+    }
+    let mut sums = [0.0; _];
+    for (vector, place) in vectors[..count].iter().zip(sums.chunks_exact_mut(S::f32s::LEN)) {
+        vector.store_slice(place);
+    }
+    sums
 }
 
 #[inline(always)]

@@ -4,10 +4,11 @@ use std::f64::consts::PI;
 use std::sync::LazyLock;
 
 use super::banded::{BAND, Vector};
-use crate::compute::Piece;
+use crate::compute::{Piece, exponential, logarithm};
 use crate::density::Histogram;
 
 const QUANTILES: usize = 64;
+const SHARE_BY_QUANTILE: f64 = 0.4;
 
 /// Shares of the samples, crowded at both ends, and the cube root of each step between them.
 static SHARES: LazyLock<[(f64, f64); QUANTILES + 1]> = LazyLock::new(|| {
@@ -25,13 +26,14 @@ impl Knots {
     /// the cube root of the density, which reaches into tails and the gaps between modes. The
     /// outermost intervals are empty, so that the fit sees where the samples end.
     pub fn place(histogram: &Histogram, intervals: usize, narrowest: f64) -> Self {
-        let positions = SHARES.map(|(share, _)| histogram.quantile_position(share));
+        let shares = &*SHARES;
+        let positions = histogram.quantile_positions(shares.map(|(share, _)| share));
         let cube_root_mass: [f64; QUANTILES] = std::array::from_fn(|k| {
-            SHARES[k].1 * f64::from(((positions[k + 1] - positions[k]) as f32).powf(2.0 / 3.0))
+            let width = (positions[k + 1] - positions[k]) as f32;
+            shares[k].1 * f64::from(exponential(logarithm(width) * (2.0 / 3.0)))
         });
         let total: f64 = cube_root_mass.iter().sum();
         let inner = (intervals - 2) as f64;
-        let by_quantile = 0.5;
 
         let value = |position| histogram.bins().value(position);
         let (lowest, highest) = (value(positions[0]), value(positions[QUANTILES]));
@@ -39,8 +41,8 @@ impl Knots {
         knots.extend([lowest; 2]);
         let (mut reached, mut next) = (0.0, 1.0);
         for (k, mass) in cube_root_mass.iter().enumerate() {
-            let advance =
-                inner * (by_quantile / QUANTILES as f64 + (1.0 - by_quantile) * mass / total);
+            let advance = inner
+                * (SHARE_BY_QUANTILE / QUANTILES as f64 + (1.0 - SHARE_BY_QUANTILE) * mass / total);
             while next < inner && next < reached + advance {
                 let knot = value(
                     positions[k] + (positions[k + 1] - positions[k]) * (next - reached) / advance,
@@ -77,6 +79,7 @@ impl Knots {
     }
 
     /// The weights of coefficients `interval..` in the value at a `fraction` of that interval.
+    #[inline(always)]
     pub fn value_weights(&self, interval: usize, fraction: f64) -> [f64; 3] {
         let first = (1.0 - fraction).powi(2) * self.width(interval) / self.span(interval);
         let last = fraction.powi(2) * self.width(interval) / self.span(interval + 1);
@@ -95,9 +98,7 @@ impl Knots {
     pub fn jump_weights(&self, interval: usize) -> [f64; BAND] {
         let (left, right) =
             (self.curvature_weights(interval), self.curvature_weights(interval + 1));
-        let spacing = self.span(interval + 1) / 2.0;
-        let typical = 0.2;
-        let unit = typical * typical * (spacing / typical).powf(2.0);
+        let unit = (self.span(interval + 1) / 2.0).powi(2);
         [-left[0], right[0] - left[1], right[1] - left[2], right[2]].map(|weight| weight * unit)
     }
 

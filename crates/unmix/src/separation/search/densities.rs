@@ -18,7 +18,7 @@ pub(crate) struct Densities<'a> {
     tiles: Vec<&'a Tile>,
     rows: usize,
     detail: Detail,
-    pub sources: Vec<LogSpline>,
+    sources: Vec<LogSpline>,
     effective_samples: Array1<f64>,
 }
 
@@ -35,6 +35,19 @@ impl<'a> Densities<'a> {
             sources: Vec::new(),
             effective_samples: Array1::zeros(0),
         }
+    }
+
+    /// The outputs whose densities are no further from a Gaussian than a search would find in noise.
+    pub fn gaussian(&self) -> Vec<usize> {
+        // Twice the log likelihood ratio, which grows with the dimensions that were searched.
+        let by_chance = 25.0 + 3.0 * self.sources.len() as f64;
+        let evidence =
+            |output: usize| 2.0 * self.effective_samples[output] * self.sources[output].negentropy;
+        (0..self.sources.len()).filter(|&output| evidence(output) < by_chance).collect()
+    }
+
+    pub fn multimodal(&self) -> Vec<usize> {
+        (0..self.sources.len()).filter(|&output| self.sources[output].multimodal).collect()
     }
 
     /// The histograms of the outputs that these `weights` give.
@@ -126,7 +139,7 @@ impl SourceModel for Densities<'_> {
         }
     }
 
-    fn effective_samples(&self) -> Array1<f64> {
-        self.effective_samples.clone()
+    fn effective_samples(&self) -> &Array1<f64> {
+        &self.effective_samples
     }
 }

@@ -6,28 +6,42 @@
 
 use std::collections::VecDeque;
 
-use ndarray::{Array1, Array2, ArrayRef2, Axis, Zip};
+use ndarray::{Array2, ArrayRef2, Axis, Zip};
 
 use super::model::SourceModel;
 use crate::Result;
-use crate::compute::linalg::{normalise_rows, product};
+use crate::compute::linalg::{log_abs_determinant, normalise_rows, product};
 use crate::progress::Monitor;
 
 const MEMORY: usize = 7;
 const BACKTRACKS: usize = 4;
+/// Learning costs about two steps, and pays for itself after three.
+const STEPS_WITH_ONE_MODEL: usize = 3;
+/// The Hessian of two Gaussian outputs is singular.
+const LEAST_CURVATURE: f64 = 0.002;
+/// No output turns by more radians than this in one step.
+const REACH: f64 = 1.0;
+
+/// When to stop, as squared steps over their sampling variance.
+#[derive(Clone, Copy)]
+pub(crate) struct Tolerance {
+    /// A model that was learned this near to its own minimum is kept. Learning it again and again
+    /// would draw the outputs towards its noise.
+    pub keep_model: f64,
+    pub step: f64,
+}
 
 /// An unmixing matrix for white signals, whose rows have length 1.
 #[derive(Clone)]
 pub(crate) struct Point {
     pub unmixing: Array2<f64>,
-    /// Counted from the first point of the search.
     log_determinant: f64,
 }
 
 impl Point {
     pub fn new(mut unmixing: Array2<f64>) -> Self {
         normalise_rows(&mut unmixing);
-        Self { unmixing, log_determinant: 0.0 }
+        Self { log_determinant: log_abs_determinant(&unmixing), unmixing }
     }
 
     /// The outputs mixed again by a matrix of determinant 1.
@@ -47,32 +61,31 @@ pub(crate) struct Outcome {
     pub converged: bool,
 }
 
-/// Descends until, for a freshly learned model, no output's next step is above `tolerance` times
-/// its sampling variance, or until the monitor has counted `last_iteration`.
+/// Descends until no output's next step matters, or the monitor has counted `last_iteration`.
 pub(crate) fn descend(
     model: &mut impl SourceModel,
-    start: Point,
-    tolerance: f64,
+    mut point: Point,
+    tolerance: Tolerance,
     last_iteration: usize,
     monitor: &mut Monitor<'_>,
 ) -> Result<Outcome> {
-    let (mut point, mut memory) = (start, Memory::default());
     let (mut least_contrast, mut least_significance) = (f64::INFINITY, f64::INFINITY);
     loop {
         model.learn(&point.unmixing);
-        let samples = model.effective_samples();
-        let mut here = Slope::at(point, model);
-        let first = here.significance(&samples);
-        // A model that was learned this near the end is as good as any later one. So is one that
-        // brings no progress: learning has noise of its own, and could go in circles for ever.
-        let is_final = first < 2.0 * tolerance
-            || (here.contrast >= least_contrast && first >= least_significance);
+        let (mut here, mut memory) = (Slope::at(point, model), Memory::default());
+        let first = here.significance;
+        // Learning has noise of its own, which could lead in circles.
+        let progressed = here.contrast < least_contrast || first < least_significance;
         (least_contrast, least_significance) =
             (here.contrast.min(least_contrast), first.min(least_significance));
-        let (steps, enough) =
-            if is_final { (usize::MAX, tolerance) } else { (4, tolerance.max(first * 0.02)) };
+        let is_last_model = first < tolerance.keep_model || !progressed;
+        let (steps, enough) = if is_last_model {
+            (usize::MAX, tolerance.step)
+        } else {
+            (STEPS_WITH_ONE_MODEL, tolerance.step.max(first / 50.0))
+        };
         for _ in 0..steps {
-            if here.significance(&samples) < enough {
+            if here.significance < enough {
                 break;
             }
             if monitor.progress.iterations >= last_iteration {
@@ -83,7 +96,7 @@ pub(crate) fn descend(
             here = next;
             monitor.count_iteration()?;
         }
-        if is_final {
+        if is_last_model {
             return Ok(here.into_outcome(true));
         }
         point = here.point;
@@ -96,8 +109,9 @@ struct Slope {
     point: Point,
     contrast: f64,
     gradient: Array2<f64>,
-    /// The Hessian's block for a pair is [[cᵢⱼ, 1], [1, cⱼᵢ]].
-    curvature: Array2<f64>,
+    hessian: BlockHessian,
+    /// The square of the Newton step over its sampling variance, as the worst output's mean.
+    significance: f64,
 }
 
 impl Slope {
@@ -105,40 +119,59 @@ impl Slope {
         let evaluation = model.evaluate(&point.unmixing);
         // Rescaling each output to unit variance adds the terms in this.
         let excess = (&evaluation.score_by_output.diag() - 1.0).insert_axis(Axis(1));
-        let mut gradient =
-            evaluation.score_by_output - product(&point.unmixing, &point.unmixing.t()) * &excess;
+        let correlations = product(&point.unmixing, &point.unmixing.t());
+        let mut gradient = evaluation.score_by_output - correlations * &excess;
         gradient.diag_mut().fill(0.0);
-        let curvature = evaluation.curvature - excess;
-        let curvature = Zip::from(&curvature).and(curvature.t()).map_collect(|&own, &other| {
-            let least_eigenvalue = (own + other - ((own - other).powi(2) + 4.0).sqrt()) / 2.0;
-            own + (0.01 - least_eigenvalue).max(0.0)
-        });
+        let hessian = BlockHessian::new(evaluation.curvature - excess);
+        let gains = hessian.solve(&gradient) * &gradient;
+        let of_outputs =
+            (gains.sum_axis(Axis(0)) + gains.sum_axis(Axis(1))) * model.effective_samples();
+        let weights_of_an_output = 2 * (gains.nrows().max(2) - 1);
         Self {
             contrast: evaluation.entropies.sum() - point.log_determinant,
+            significance: of_outputs.fold(0.0, |worst, gain| gain.max(worst))
+                / weights_of_an_output as f64,
             point,
             gradient,
-            curvature,
+            hessian,
         }
     }
 
     fn into_outcome(self, converged: bool) -> Outcome {
         Outcome { point: self.point, contrast: self.contrast, converged }
     }
+}
 
-    /// The inverse of the block Hessian, applied to `gradient`.
-    fn precondition(&self, gradient: &ArrayRef2<f64>) -> Array2<f64> {
-        (Zip::from(gradient).and(gradient.t()).and(&self.curvature).and(self.curvature.t()))
-            .map_collect(|gradient, opposite, own, other| {
-                (other * gradient - opposite) / (own * other - 1.0)
-            })
+/// The Hessian of independent outputs: [[cᵢⱼ, 1], [1, cⱼᵢ]] for each pair, made positive definite.
+struct BlockHessian {
+    /// The diagonal entry of the inverse block, and the one beside it.
+    own: Array2<f64>,
+    opposite: Array2<f64>,
+}
+
+impl BlockHessian {
+    fn new(curvature: Array2<f64>) -> Self {
+        let (mut own, mut opposite) = (transposed(&curvature), curvature);
+        Zip::from(&mut own).and(&mut opposite).for_each(|own, opposite| {
+            let (ji, ij) = (*own, *opposite);
+            let least_eigenvalue = (ij + ji - ((ij - ji).powi(2) + 4.0).sqrt()) / 2.0;
+            let lift = (LEAST_CURVATURE - least_eigenvalue).max(0.0);
+            *opposite = -1.0 / ((ij + lift) * (ji + lift) - 1.0);
+            *own = -(ji + lift) * *opposite;
+        });
+        Self { own, opposite }
     }
 
-    /// The square of the Newton step over its sampling variance, as the worst output's mean.
-    fn significance(&self, effective_samples: &Array1<f64>) -> f64 {
-        let gains = self.precondition(&self.gradient) * &self.gradient;
-        let of_outputs = (gains.sum_axis(Axis(0)) + gains.sum_axis(Axis(1))) * effective_samples;
-        of_outputs.fold(0.0, |worst, gain| gain.max(worst)) / (2 * gains.nrows().max(2) - 2) as f64
+    fn solve(&self, gradient: &Array2<f64>) -> Array2<f64> {
+        transposed(gradient) * &self.opposite + &self.own * gradient
     }
+}
+
+/// A row-major copy, on which the arithmetic that follows is vectorised.
+fn transposed(matrix: &ArrayRef2<f64>) -> Array2<f64> {
+    let mut transposed = Array2::zeros(matrix.t().raw_dim());
+    transposed.assign(&matrix.t());
+    transposed
 }
 
 /// Recent steps, each with the change that it made to the gradient and their inner product.
@@ -183,7 +216,7 @@ impl Memory {
             residual.scaled_add(-share, change);
             shares.push(share);
         }
-        let mut direction = here.precondition(&residual);
+        let mut direction = here.hessian.solve(&residual);
         for ((step, change, curvature), share) in self.0.iter().zip(shares).rev() {
             let correction = share - inner(change, &direction) / curvature;
             direction.scaled_add(correction, step);
@@ -194,7 +227,7 @@ impl Memory {
 
 /// Shortens the steps of the outputs that would turn further than their model holds.
 fn within_reach(mut step: Array2<f64>) -> Array2<f64> {
-    let shrink = step.map_axis(Axis(1), |row| (0.7 / row.dot(&row).sqrt()).min(1.0));
+    let shrink = step.map_axis(Axis(1), |row| (REACH / row.dot(&row).sqrt()).min(1.0));
     Zip::indexed(&mut step).for_each(|(i, j), entry| *entry *= shrink[i].min(shrink[j]));
     step
 }

@@ -4,12 +4,12 @@ mod densities;
 mod descent;
 mod escape;
 mod model;
+mod plateau;
 mod signals;
 
 use densities::Densities;
-use descent::{Outcome, Point, descend};
+use descent::{Outcome, Point, Tolerance, descend};
 use escape::Escape;
-use model::SourceModel;
 use ndarray::Array2;
 use signals::Signals;
 
@@ -18,6 +18,14 @@ use crate::density::Detail;
 use crate::progress::{Monitor, Stage};
 use crate::{Result, Threads};
 
+/// The slope is tiny beside a saddle too, so the cheap descent goes far below the sampling error.
+const SMOOTH: Tolerance = Tolerance { keep_model: 0.004, step: 0.002 };
+const SHARP: Tolerance = Tolerance { keep_model: 0.3, step: 0.01 };
+const SMOOTH_ROWS_FOR_A_WEIGHT: usize = 25;
+const LEAST_SMOOTH_ROWS: usize = 32_000;
+/// The nats that an escape must save, beyond the noise of learning the densities again.
+const GAIN_OF_A_TURN: f64 = 0.002;
+const GAIN_OF_A_SHAKE: f64 = 0.02;
 /// Fruitless shakes after which a tangle is taken to be true dependence.
 const SHAKES: usize = 8;
 
@@ -71,25 +79,37 @@ impl Search<'_, '_> {
     /// Smooth densities on a share of the samples go most of the way, past most traps.
     fn descend_from_afar(&mut self, start: Point) -> Result<Minimum> {
         self.monitor.enter(Stage::Descending)?;
-        let rows = (25 * start.unmixing.len()).max(32_000);
+        let rows = (SMOOTH_ROWS_FOR_A_WEIGHT * start.unmixing.len()).max(LEAST_SMOOTH_ROWS);
         let mut smooth = Densities::new(self.signals, rows, Detail::Smooth);
-        let near = descend(&mut smooth, start, 0.1, self.last_iteration, self.monitor)?;
+        let mut near = descend(&mut smooth, start, SMOOTH, self.last_iteration, self.monitor)?;
+        if near.converged
+            && let Some(unmixing) = plateau::leave(
+                self.signals,
+                &near.point.unmixing,
+                &smooth.gaussian(),
+                self.monitor,
+            )?
+        {
+            near = descend(
+                &mut smooth,
+                Point::new(unmixing),
+                SMOOTH,
+                self.last_iteration,
+                self.monitor,
+            )?;
+        }
         self.sharpen(near.point)
     }
 
     fn sharpen(&mut self, start: Point) -> Result<Minimum> {
         self.monitor.enter(Stage::Sharpening)?;
         let mut sharp = Densities::new(self.signals, self.signals.white.rows(), Detail::Sharp);
-        let outcome = descend(&mut sharp, start, 0.01, self.last_iteration, self.monitor)?;
-        let count = sharp.sources.len();
-        // Twice the log likelihood ratio that a search finds in noise grows with its dimensions.
-        let by_chance = 25.0 + 3.0 * count as f64;
-        let mut sources = sharp.sources.iter().zip(sharp.effective_samples());
+        let outcome = descend(&mut sharp, start, SHARP, self.last_iteration, self.monitor)?;
+        let count = outcome.point.unmixing.nrows();
         Ok(Minimum {
             outcome,
-            multimodal: (0..count).filter(|&output| sharp.sources[output].multimodal).collect(),
-            gaussian: count > 1
-                && sources.all(|(source, samples)| 2.0 * samples * source.negentropy < by_chance),
+            multimodal: sharp.multimodal(),
+            gaussian: count > 1 && sharp.gaussian().len() == count,
         })
     }
 
@@ -102,14 +122,14 @@ impl Search<'_, '_> {
         let suspects = self.escape.suspects(&point.unmixing);
         if let Some(turn) = self.escape.turn_pairs(&point.unmixing, &suspects) {
             let next = self.sharpen(point.remixed(&turn))?;
-            if is_lower(&next, 0.002) {
+            if is_lower(&next, GAIN_OF_A_TURN) {
                 return Ok(Some(next));
             }
         }
         for _ in 0..SHAKES {
             let Some(shake) = self.escape.shake_tangle(&trap.multimodal, &suspects) else { break };
             let next = self.descend_from_afar(point.remixed(&shake))?;
-            if is_lower(&next, 0.02) {
+            if is_lower(&next, GAIN_OF_A_SHAKE) {
                 return Ok(Some(next));
             }
         }

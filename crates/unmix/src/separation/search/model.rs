@@ -11,7 +11,7 @@ pub(crate) trait SourceModel {
     fn evaluate(&self, unmixing: &ArrayRef2<f64>) -> Evaluation;
 
     /// How many independent samples each output was worth when it was last learned.
-    fn effective_samples(&self) -> Array1<f64>;
+    fn effective_samples(&self) -> &Array1<f64>;
 }
 
 /// Means over the samples, where ψ is the score: the derivative of minus the log density.

@@ -11,6 +11,9 @@ use crate::separation::whitening::Whitened;
 const FEW: usize = 64;
 /// Enough samples for a correlation between neighbours.
 const FOR_CORRELATION: usize = 4 * Tile::LEN;
+/// A smooth periodic signal would seem worth nothing, yet it has a well defined density.
+const LEAST_EFFECTIVE_SAMPLES: f64 = 500.0;
+const MOST_ROWS_FOR_A_SAMPLE: f64 = 10.0;
 
 pub(crate) struct Signals<'a> {
     pub white: &'a Whitened,
@@ -48,9 +51,8 @@ impl<'a> Signals<'a> {
             .map(|covariance| (product(unmixing, covariance) * unmixing).sum_axis(Axis(1)));
         let squared_correlation =
             ((&sum - &difference) / (sum + difference + f64::MIN_POSITIVE)).pow2();
-        // The factor for a first-order autoregression. It is capped because a smooth periodic
-        // signal would seem worth nothing, yet has a well defined density.
-        let most = (rows as f64 / 500.0).clamp(1.0, 10.0);
+        // The factor for a first-order autoregression.
+        let most = (rows as f64 / LEAST_EFFECTIVE_SAMPLES).clamp(1.0, MOST_ROWS_FOR_A_SAMPLE);
         squared_correlation
             .mapv(|squared| rows as f64 / ((1.0 + squared) / (1.0 - squared)).min(most))
     }

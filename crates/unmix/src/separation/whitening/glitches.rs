@@ -54,10 +54,7 @@ pub(super) fn find(tiles: &[Tile], rows: usize, suspects: &[usize]) -> Result<Ve
 
 /// The samples of a whitened tile that are large enough to be glitches, among `rows` in all.
 pub(super) fn suspects(tile: &Tile, rows: usize) -> Vec<usize> {
-    let mut powers = vec![0.0; tile.len()];
-    for row in 0..tile.rows() {
-        powers.iter_mut().zip(tile.row(row)).for_each(|(power, value)| *power += value * value);
-    }
+    let powers = tile.powers();
     let by_chance = LEAST_DISTANCE + 3.0 * tile.rows() as f64;
     let large = by_chance.max(rows as f64 / MOST_IN_A_DIRECTION) as f32;
     (0..tile.len()).filter(|&sample| powers[sample] > large).collect()

@@ -18,6 +18,8 @@ use crate::compute::linalg::orthonormal_columns;
 use crate::compute::{Kernels, Tile};
 
 const SAMPLES: usize = 9 * Tile::LEN;
+/// Nats. The noise of a scan on that many samples stays below this.
+const LEAST_GAIN: f64 = 0.005;
 
 pub(super) struct Escape<'a> {
     signals: &'a Signals<'a>,
@@ -69,6 +71,8 @@ impl<'a> Escape<'a> {
     ) -> Option<Array2<f64>> {
         let count = unmixing.nrows();
         let mut pairs: Vec<_> = (0..count).flat_map(|i| (0..i).map(move |j| [i, j])).collect();
+        // With few samples, a mixed pair can look independent.
+        pairs.retain(|&pair| self.rows < SAMPLES / 2 || suspects.dependence[pair] > 1.5);
         pairs.sort_by(|&first, &second| {
             suspects.dependence[second].total_cmp(&suspects.dependence[first])
         });
@@ -90,7 +94,7 @@ impl<'a> Escape<'a> {
         );
         let effective = &suspects.effective_samples;
         jumps.retain(|&Jump { pair: [i, j], gain, .. }| {
-            gain > (2.0 / effective[i].min(effective[j])).max(0.005)
+            gain > LEAST_GAIN.max(effective[i].min(effective[j]).recip())
         });
         jumps.sort_by(|first, second| second.gain.total_cmp(&first.gain));
 

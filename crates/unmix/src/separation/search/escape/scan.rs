@@ -2,7 +2,9 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use crate::compute::{Kernels, LogBins, Tile};
+use ndarray::Array1;
+
+use crate::compute::{Kernels, LogBins, Tile, logarithm};
 
 const ANGLES: usize = 16;
 
@@ -22,7 +24,7 @@ pub(super) struct Scanner {
 impl Scanner {
     pub fn new(rows: usize) -> Self {
         let width = 1.5 / (rows as f32).cbrt();
-        let bins = LogBins { centre: 0.0, scale: 16.0 * width, fineness: 4, octaves: 5 };
+        let bins = LogBins { centre: 0.0, scale: 16.0 * width, fineness: 4, octaves: 6 };
         let log_width =
             |bin: usize| (bins.value(bin as f64 + 1.0) - bins.value(bin as f64)).ln() as f32;
         Self { rows, bins, log_widths: (0..bins.len()).map(log_width).collect() }
@@ -68,11 +70,17 @@ impl Scanner {
 
     /// Up to a constant, from a slightly smoothed histogram.
     fn entropy(&self, counts: &[u32]) -> f64 {
-        let count = |bin: usize| counts.get(bin).copied().unwrap_or(0);
-        let smoothed = (0..counts.len())
-            .map(|bin| (count(bin.wrapping_sub(1)) + 2 * count(bin) + count(bin + 1)) as f32);
-        let terms = smoothed.zip(&self.log_widths).filter(|&(mass, _)| mass > 0.0);
-        terms.map(|(mass, log_width)| f64::from(mass * (log_width - mass.ln()))).sum::<f64>()
-            / (4 * self.rows) as f64
+        let inner = counts.iter().zip(&counts[1..]).zip(&counts[2..]).zip(&self.log_widths[1..]);
+        let mut terms = vec![0.0; counts.len()];
+        Kernels::best().vectorise(
+            #[inline(always)]
+            || {
+                for (term, (((before, own), after), log_width)) in terms.iter_mut().zip(inner) {
+                    let mass = (before + 2 * own + after) as f32;
+                    *term = f64::from(mass * (log_width - logarithm(mass)));
+                }
+            },
+        );
+        Array1::from(terms).sum() / (4 * self.rows) as f64
     }
 }
