@@ -1,0 +1,82 @@
+//! Finding a model's channels in a recording.
+
+use std::collections::HashSet;
+
+use ndarray::{Array1, Axis};
+use unmix::{HighPass, Unmixing};
+
+use super::Model;
+use crate::recording::volts;
+use crate::{Problem, Recording, Result, Selection};
+
+/// A model, made ready for one recording.
+#[non_exhaustive]
+pub struct Matched<'a> {
+    /// The model's channels, in the model's order.
+    pub signals: Selection<'a>,
+    /// The model in the recording's units, with its filter at the recording's rate.
+    pub unmixing: Unmixing,
+    /// What the user should know about the match.
+    pub notes: Vec<String>,
+}
+
+impl Model {
+    /// Finds the model's channels in `recording` by name, or by position where either has no names
+    /// and both have equally many channels.
+    pub fn matched<'a>(&self, recording: &'a Recording) -> Result<Matched<'a>> {
+        let mut notes = Vec::new();
+        let signals = recording.select(&self.channels_in(recording, &mut notes)?)?;
+        let unmixing = self.adapted(&signals, &mut notes);
+        let unmixing = unmixing.map_err(|error| {
+            Problem::Unsupported(format!("the model does not fit: {error}"))
+                .in_file(recording.path())
+        })?;
+        Ok(Matched { signals, unmixing, notes })
+    }
+
+    /// How many volts one unit of each channel is, where that is known.
+    pub fn volts(&self) -> Vec<Option<f64>> {
+        let unit = |c: usize| volts(&self.channels.as_ref()?.get(c)?.unit);
+        (0..self.unmixing.mean().len()).map(unit).collect()
+    }
+
+    fn channels_in(&self, recording: &Recording, notes: &mut Vec<String>) -> Result<Vec<usize>> {
+        let (signals, expected) = (recording.signals(&[]), self.unmixing.mean().len());
+        let fault = |problem: Problem| Err(problem.in_file(recording.path()));
+        let by_name = self.names().map(|names| recording.find(&names));
+        match by_name {
+            Some(Ok(found)) if found.iter().collect::<HashSet<_>>().len() < found.len() => {
+                fault(Problem::Unsupported("two of the model's channels match the same one".into()))
+            }
+            Some(found) if found.is_ok() || recording.has_names() => found,
+            _ => {
+                // A model of what `read` gave has the auxiliary and trigger channels too.
+                let candidates = [signals.clone(), recording.at_common_rate()];
+                let Some(channels) = candidates.into_iter().find(|it| it.len() == expected) else {
+                    return fault(Problem::ChannelCount { found: signals.len(), expected });
+                };
+                if recording.has_names() || self.channels.is_some() {
+                    notes.push("channels are matched by position, for want of names".into());
+                }
+                Ok(channels)
+            }
+        }
+    }
+
+    fn adapted(&self, signals: &Selection<'_>, notes: &mut Vec<String>) -> unmix::Result<Unmixing> {
+        let units = signals.channels().map(|channel| volts(&channel.unit)).zip(self.volts());
+        let factors: Array1<f64> =
+            units.map(|(theirs, ours)| theirs.zip(ours).map_or(1.0, |(a, b)| a / b)).collect();
+        if factors.iter().any(|&factor| factor != 1.0) {
+            notes.push("the model is converted to this recording's units of voltage".into());
+        }
+        let at_this_rate =
+            |it: HighPass| HighPass::new(it.cutoff(), signals.rate().unwrap_or(it.rate()));
+        Unmixing::from_parts(
+            &self.unmixing.components() * &factors,
+            &self.unmixing.mixing() / &factors.view().insert_axis(Axis(1)),
+            &self.unmixing.mean() / &factors,
+            self.unmixing.high_pass().map(at_this_rate).transpose()?,
+        )
+    }
+}

@@ -1,0 +1,135 @@
+//! A fitted separation, with what it takes to apply it to another recording.
+
+mod file;
+mod matching;
+
+use std::fs::File;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use unmix::{Fit, Unmixing};
+
+pub use matching::Matched;
+
+use crate::{Destination, Problem, Result, Selection, Staged, limits};
+
+/// What `model.json` holds. Every number is read back exactly as it was saved.
+///
+/// ```
+/// use ndarray::array;
+/// use unmix::Unmixing;
+/// use unmix_io::{Destination, Model};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("model.json");
+/// let unmixing = Unmixing::from_parts(array![[0.1]], array![[10.0]], array![3.0], None)?;
+/// let model = Model::new(unmixing);
+/// model.write(&Destination::new(&path, false, &[])?)?.commit()?;
+/// assert_eq!(Model::open(&path)?, model);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Model {
+    /// The matrices and the filter.
+    pub unmixing: Unmixing,
+    /// One for each column of the components, unless the fitted samples had no names.
+    pub channels: Option<Vec<FittedChannel>>,
+    /// The fitted recording's samples per second, where known.
+    pub rate: Option<f64>,
+    /// How the fit went, where known.
+    pub fit: Option<FitSummary>,
+}
+
+/// A channel that a model was fitted on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FittedChannel {
+    /// The name by which it is found in other recordings.
+    pub name: String,
+    /// The unit that the matrices expect, or nothing.
+    #[serde(default)]
+    pub unit: String,
+    /// Its place among the fitted recording's [`measured`](crate::Recording::measured) channels,
+    /// counted from 0.
+    pub position: usize,
+}
+
+/// The parts of a [`Fit`] that are saved.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FitSummary {
+    /// Whether the search came to rest.
+    pub converged: bool,
+    /// The steps of descent that were taken.
+    pub iterations: usize,
+    /// The samples' numerical rank, where it was found.
+    pub rank: Option<usize>,
+    /// Each component's share of the channels' total variance.
+    pub variance_explained: Vec<f64>,
+}
+
+impl From<&Fit> for FitSummary {
+    fn from(fit: &Fit) -> Self {
+        let (converged, iterations, rank) = (fit.converged, fit.iterations, fit.rank);
+        Self { converged, iterations, rank, variance_explained: fit.variance_explained.to_vec() }
+    }
+}
+
+impl Model {
+    /// A model of a bare array. Set the other fields where they are known.
+    pub fn new(unmixing: Unmixing) -> Self {
+        let rate = unmixing.high_pass().map(|filter| filter.rate());
+        Self { unmixing, channels: None, rate, fit: None }
+    }
+
+    /// The model of a fit to `signals`.
+    pub fn of(fit: &Fit, signals: &Selection<'_>) -> Self {
+        let recording = signals.recording();
+        let measured = recording.measured();
+        let channels = signals.channels().zip(signals.indices()).map(|(channel, index)| {
+            let position = measured.partition_point(|it| it < index);
+            FittedChannel { name: channel.name.clone(), unit: channel.unit.clone(), position }
+        });
+        // Numbers serve as names only where they tell which channels were chosen.
+        let has_names = recording.has_names() || signals.indices() != recording.signals(&[]);
+        Self {
+            unmixing: fit.unmixing.clone(),
+            channels: has_names.then(|| channels.collect()),
+            rate: signals.rate(),
+            fit: Some(fit.into()),
+        }
+    }
+
+    /// Names the channels, which are in the order of the matrices and have no stated unit.
+    #[must_use]
+    pub fn with_names(self, names: Vec<String>) -> Self {
+        let channel = |(position, name)| FittedChannel { name, unit: String::new(), position };
+        Self { channels: Some(names.into_iter().enumerate().map(channel).collect()), ..self }
+    }
+
+    /// The channels' names, if they have any.
+    pub fn names(&self) -> Option<Vec<String>> {
+        Some(self.channels.as_ref()?.iter().map(|channel| channel.name.clone()).collect())
+    }
+
+    /// Reads a model file. A damaged one is refused, and so is one that needs a later release.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let read = || {
+            let file = File::open(path)?;
+            limits::MODEL.check(file.metadata()?.len())?;
+            file::decode(file)
+        };
+        read().map_err(|problem: Problem| problem.in_file(path))
+    }
+
+    /// Reads `bytes` as [`open`](Self::open) would read a file called `name`.
+    pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
+        file::decode(bytes).map_err(|problem| problem.in_file(name.as_ref()))
+    }
+
+    /// Writes the model file. A model that could not be read back is refused.
+    pub fn write(&self, destination: &Destination) -> Result<Staged> {
+        let text = file::encode(self).map_err(|problem| problem.in_file(destination.path()))?;
+        destination.write(text.as_bytes())
+    }
+}
