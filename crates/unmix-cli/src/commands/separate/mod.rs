@@ -1,0 +1,170 @@
+//! `unmix separate`
+
+mod choice;
+mod folders;
+mod summary;
+
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::{Args, ValueEnum, ValueHint};
+use unmix::{Fit, HighPass, Ica};
+use unmix_io::{Destination, Format, Model, Problem, Selection};
+
+use self::choice::Choice;
+use self::summary::Summary;
+use crate::console::{self, counted};
+use crate::failure::{Failure, INTERRUPTED, Result};
+use crate::options::{Output, Reading, non_negative};
+use crate::writing::Writing;
+
+/// Slow drifts would otherwise take up components, so EEG is fitted above this many hertz.
+pub const EEG_HIGH_PASS: f64 = 1.0;
+
+/// Separate recordings into their sources, and save each one's model
+#[derive(Args)]
+#[command(after_help = "Examples:
+  unmix separate rest.edf -o out
+  unmix separate night/*.bdf --exclude EXG7,EXG8 --from 30 -o out")]
+pub struct Separate {
+    /// EDF, BDF, WAV, FLAC, .npy, or tables such as CSV
+    #[arg(required = true, value_name = "INPUT", value_hint = ValueHint::FilePath)]
+    inputs: Vec<PathBuf>,
+
+    /// The folder to write to; several inputs each get a folder in it [default: NAME-unmix]
+    #[arg(short = 'o', long = "output", value_name = "DIR", value_hint = ValueHint::DirPath)]
+    folder: Option<PathBuf>,
+
+    /// How many components to find [default: the rank of the data]
+    #[arg(long, value_name = "N")]
+    components: Option<NonZeroUsize>,
+
+    #[command(flatten)]
+    choice: Choice,
+
+    /// Filter out what is slower than this; 0 for no filter [default: 1 for EDF and BDF, else 0]
+    #[arg(long, value_name = "HZ", value_parser = non_negative)]
+    high_pass: Option<f64>,
+
+    /// How the sources are taken to be mixed
+    #[arg(long, value_enum, default_value_t = Method::Ica)]
+    method: Method,
+
+    #[command(flatten)]
+    reading: Reading,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Method {
+    /// Linearly and without delays
+    Ica,
+}
+
+impl Separate {
+    pub fn run(&self) -> Result<()> {
+        self.choice.check()?;
+        let folders = folders::for_inputs(&self.inputs, self.folder.as_deref())?;
+        if let ([input], [folder]) = (&self.inputs[..], &folders[..]) {
+            return console::show(&self.separate(input, folder)?, self.output.json);
+        }
+        let mut failures = 0;
+        for (input, folder) in self.inputs.iter().zip(&folders) {
+            match self.separate(input, folder) {
+                Ok(summary) => console::show(&summary, self.output.json)?,
+                Err(failure) if failure.status == INTERRUPTED => return Err(failure),
+                Err(failure) => {
+                    failures += 1;
+                    failure.report();
+                    if self.output.json {
+                        let input = input.display().to_string();
+                        let line = serde_json::json!({ "input": input, "error": failure.message });
+                        console::show(&line, true)?;
+                    }
+                }
+            }
+        }
+        match failures {
+            0 => Ok(()),
+            _ => Err(Failure::new(format!(
+                "{failures} of {} failed",
+                counted(folders.len(), "input")
+            ))),
+        }
+    }
+
+    fn separate(&self, input: &Path, folder: &Path) -> Result<Summary> {
+        let inputs: Vec<&Path> = self.inputs.iter().map(PathBuf::as_path).collect();
+        let destination =
+            |name: &str| Destination::new(folder.join(name), self.output.force, &inputs);
+        let model_file = destination("model.json")?;
+        let recording = self.reading.open(input, None)?;
+        let sources_file = destination(&sources_name(input, recording.format()))?;
+        let signals = self.choice.signals(&recording)?;
+        signals.check_output(&sources_file)?;
+
+        let ica = match self.method {
+            Method::Ica => Ica::new()
+                .components(self.components.map(NonZeroUsize::get))
+                .high_pass(self.filter(&signals)?)
+                .leave_out(self.choice.rows_to_leave_out(&signals)?)
+                .threads(self.reading.threads),
+        };
+        let started = Instant::now();
+        let fit = fit(&ica, &signals)?;
+        let mut summary = Summary::new(&fit, &signals, &self.choice, started.elapsed());
+
+        let mut writing = Writing::of_sources(&signals, &fit.unmixing, &sources_file)?;
+        writing.add(Model::of(&fit, &signals).write(&model_file)?);
+        summary.written = writing.commit()?.into();
+        Ok(summary)
+    }
+
+    fn filter(&self, signals: &Selection<'_>) -> Result<Option<HighPass>> {
+        let recording = signals.recording();
+        let is_eeg = matches!(recording.format(), Format::Edf | Format::Bdf);
+        // Signals as slow as a thermometer's would have nothing left.
+        let is_fast = signals.rate().is_none_or(|rate| rate >= 10.0 * EEG_HIGH_PASS);
+        let usual = (is_eeg && is_fast).then_some(EEG_HIGH_PASS);
+        let Some(cutoff) = self.high_pass.or(usual).filter(|&cutoff| cutoff > 0.0) else {
+            return Ok(None);
+        };
+        let path = recording.path().to_owned();
+        let rate = signals.rate().ok_or(unmix_io::Error { path, problem: Problem::NeedsRate })?;
+        HighPass::new(cutoff, rate).map(Some).map_err(|error| Failure::about(signals, error))
+    }
+}
+
+/// Fits with a spinner, and passes the fit's notices on.
+fn fit(ica: &Ica, signals: &Selection<'_>) -> Result<Fit> {
+    let (path, spinner) = (signals.recording().path(), console::progress(None));
+    let fit = ica.fit_with_progress(signals, &mut |progress| {
+        let steps = counted(progress.iterations, "iteration");
+        spinner.set_message(format!("{} ({steps})", progress.stage));
+        spinner.tick();
+        ControlFlow::Continue(())
+    });
+    drop(spinner);
+    let fit = fit.map_err(|error| Failure::about(signals, error))?;
+    for notice in &fit.notices {
+        console::tell(
+            "warning",
+            &format!("{}: {}", path.display(), notice.describe(&signals.names())),
+        );
+    }
+    Ok(fit)
+}
+
+/// The input's own extension where that names its format, and else the format's usual one.
+fn sources_name(input: &Path, format: Format) -> String {
+    let format = if format == Format::Flac { Format::Wav } else { format };
+    let own = input.extension().filter(|_| Format::of_output(input).ok() == Some(format));
+    format!(
+        "sources.{}",
+        own.and_then(|it| it.to_str()).unwrap_or(format.extension()).to_lowercase()
+    )
+}
