@@ -29,7 +29,7 @@ def in_own_folder(tmp_path, monkeypatch):
 
 def unmix(*arguments, status=0):
     command = [os.environ.get("UNMIX_BIN", "unmix"), *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, check=False, capture_output=True, text=True)
     assert done.returncode == status, done.stderr
     return done
 

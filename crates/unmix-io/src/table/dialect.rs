@@ -220,7 +220,7 @@ pub(super) fn unguarded(cell: &str) -> &str {
 }
 
 pub(super) fn is_formula(name: &str) -> bool {
-    name.trim_start_matches(' ').starts_with(FORMULA_STARTS)
+    name.trim_start_matches(' ').starts_with(FORMULA_STARTS) && !is_number(name)
 }
 
 fn needs_guard(name: &str) -> bool {
