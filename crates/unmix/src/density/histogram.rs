@@ -13,13 +13,20 @@ pub(crate) struct Histogram {
 }
 
 impl Histogram {
-    /// Bins for a signal of unit variance, placed by a few of its values.
-    pub fn bins_for(few_values: &mut [f32]) -> LogBins {
+    /// Bins for this many `rows` of a signal of unit variance, placed by a few of its values.
+    pub fn bins_for(few_values: &mut [f32], rows: usize) -> LogBins {
         few_values.sort_unstable_by(f32::total_cmp);
-        let quartile = |k: usize| few_values[k * few_values.len() / 4];
-        // The floor keeps the tails in range when most values are tied.
-        let scale = ((quartile(3) - quartile(1)) / 2.0).max(1.0 / 1024.0);
-        LogBins { centre: quartile(2), scale, fineness: 7, octaves: 16 }
+        let decile = |k: usize| few_values[k * few_values.len() / 10];
+        // Quartiles would meet where half the values are tied, and so reward ties with finer bins.
+        // Where nearly all are, the scale is what float32 can resolve.
+        let scale = ((decile(9) - decile(1)) / 4.0).max(1e-5);
+        let furthest = 2.0 * (rows as f32).sqrt();
+        LogBins {
+            centre: decile(5),
+            scale,
+            fineness: 7,
+            octaves: (furthest / scale + 1.0).log2() as u32 + 1,
+        }
     }
 
     /// From counts that are not all zero.

@@ -29,6 +29,11 @@ impl LogBins {
         (self.octaves << self.fineness) as usize
     }
 
+    /// How many doublings above the centre a position lies, or below it if negative.
+    pub fn octaves_from_centre(&self, position: f64) -> f64 {
+        (position - self.each_side() as f64) / f64::from(1 << self.fineness)
+    }
+
     /// The value at a position that counts bins from the lowest edge.
     #[inline]
     pub fn value(&self, position: f64) -> f64 {

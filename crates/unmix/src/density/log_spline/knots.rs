@@ -1,10 +1,12 @@
 //! Where a log-spline's pieces meet, and the quadratic B-splines on those knots.
 
+use std::array::from_fn;
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
+use super::INTERVALS;
 use super::banded::{BAND, Vector};
-use crate::compute::{Piece, exponential, logarithm};
+use crate::compute::{LogBins, Piece, exponential, logarithm};
 use crate::density::Histogram;
 
 const QUANTILES: usize = 64;
@@ -13,40 +15,26 @@ const SHARE_BY_QUANTILE: f64 = 0.4;
 /// Shares of the samples, crowded at both ends, and the cube root of each step between them.
 static SHARES: LazyLock<[(f64, f64); QUANTILES + 1]> = LazyLock::new(|| {
     let share = |k: usize| (1.0 - (PI * k as f64 / QUANTILES as f64).cos()) / 2.0;
-    std::array::from_fn(|k| (share(k), (share(k + 1) - share(k)).cbrt()))
+    from_fn(|k| (share(k), (share(k + 1) - share(k)).cbrt()))
 });
 
 /// Increasing knots. A spline on them has two more coefficients than intervals.
 pub(super) struct Knots(Vec<f64>);
 
 impl Knots {
-    /// At most `intervals` intervals, none narrower than `narrowest`.
-    ///
-    /// Some of the knots follow quantiles, which finds narrow peaks and hard edges. The rest follow
-    /// the cube root of the density, which reaches into tails and the gaps between modes. The
-    /// outermost intervals are empty, so that the fit sees where the samples end.
+    /// About `intervals` intervals and more for long tails, none narrower than `narrowest`.
+    /// The outermost ones are empty, so that the fit sees where the samples end.
     pub fn place(histogram: &Histogram, intervals: usize, narrowest: f64) -> Self {
-        let shares = &*SHARES;
-        let positions = histogram.quantile_positions(shares.map(|(share, _)| share));
-        let cube_root_mass: [f64; QUANTILES] = std::array::from_fn(|k| {
-            let width = (positions[k + 1] - positions[k]) as f32;
-            shares[k].1 * f64::from(exponential(logarithm(width) * (2.0 / 3.0)))
-        });
-        let total: f64 = cube_root_mass.iter().sum();
-        let inner = (intervals - 2) as f64;
-
+        let positions = histogram.quantile_positions(SHARES.map(|(share, _)| share));
+        let (advances, inner) = intervals_between(&positions, histogram.bins(), intervals - 2);
         let value = |position| histogram.bins().value(position);
         let (lowest, highest) = (value(positions[0]), value(positions[QUANTILES]));
-        let mut knots = Vec::with_capacity(intervals + 1);
+        let mut knots = Vec::with_capacity(INTERVALS + 1);
         knots.extend([lowest; 2]);
         let (mut reached, mut next) = (0.0, 1.0);
-        for (k, mass) in cube_root_mass.iter().enumerate() {
-            let advance = inner
-                * (SHARE_BY_QUANTILE / QUANTILES as f64 + (1.0 - SHARE_BY_QUANTILE) * mass / total);
+        for (ends, advance) in positions.windows(2).zip(advances) {
             while next < inner && next < reached + advance {
-                let knot = value(
-                    positions[k] + (positions[k + 1] - positions[k]) * (next - reached) / advance,
-                );
+                let knot = value(ends[0] + (ends[1] - ends[0]) * (next - reached) / advance);
                 if (knot - knots[knots.len() - 1]).min(highest - knot) >= narrowest {
                     knots.push(knot);
                 }
@@ -119,6 +107,36 @@ impl Knots {
         let right = line(self.0[end], value(end - 1, 1.0), slope(end).max(0.0));
         [left].into_iter().chain(inner).chain([right]).collect()
     }
+}
+
+/// How many intervals go between each quantile and the next, and how many in all.
+///
+/// Some of those for the `bulk` follow the quantiles, which finds narrow peaks and hard edges. The
+/// rest follow the cube root of the density, which reaches into the gaps between modes. Beyond where
+/// a Gaussian ends there is one more for each octave, since a power law bends on every scale.
+fn intervals_between(
+    positions: &[f64; QUANTILES + 1],
+    bins: &LogBins,
+    bulk: usize,
+) -> ([f64; QUANTILES], f64) {
+    const OCTAVES_OF_A_GAUSSIAN: f64 = 3.0;
+    let shares = &*SHARES;
+    let cube_root_mass: [f64; QUANTILES] = from_fn(|k| {
+        let width = (positions[k + 1] - positions[k]) as f32;
+        shares[k].1 * f64::from(exponential(logarithm(width) * (2.0 / 3.0)))
+    });
+    let per_mass = (1.0 - SHARE_BY_QUANTILE) / cube_root_mass.iter().sum::<f64>();
+    let in_tail = positions.map(|position| {
+        let octaves = bins.octaves_from_centre(position);
+        octaves - octaves.clamp(-OCTAVES_OF_A_GAUSSIAN, OCTAVES_OF_A_GAUSSIAN)
+    });
+    let wanted = bulk as f64 + in_tail[QUANTILES] - in_tail[0];
+    let all = wanted.round().min((INTERVALS - 2) as f64);
+    let advance = |k: usize| {
+        let of_bulk = SHARE_BY_QUANTILE / QUANTILES as f64 + cube_root_mass[k] * per_mass;
+        (bulk as f64 * of_bulk + in_tail[k + 1] - in_tail[k]) * all / wanted
+    };
+    (from_fn(advance), all)
 }
 
 #[inline(always)]

@@ -15,7 +15,7 @@ const SAMPLES: usize = 50_000;
 fn fit(step: f64, mut draw: impl FnMut(&mut ChaCha8Rng) -> f64) -> (LogSpline, Vec<f32>) {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let tile = Tile::from(&*Array2::from_shape_simple_fn((1, SAMPLES), || draw(&mut rng)));
-    let bins = Histogram::bins_for(&mut tile.row(0)[..64].to_vec());
+    let bins = Histogram::bins_for(&mut tile.row(0)[..64].to_vec(), SAMPLES);
     let mut counts = vec![0; bins.len()];
     Kernels::best().count(&bins, &tile, 0, &mut counts);
     (

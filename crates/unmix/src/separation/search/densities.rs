@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayRef2, Axis, s};
+use ndarray::{Array1, Array2, ArrayRef2, ArrayView1, Axis, s};
 
 use super::model::{Evaluation, SourceModel};
 use super::signals::{Signals, single_precision};
@@ -20,12 +20,16 @@ pub(crate) struct Densities<'a> {
     detail: Detail,
     sources: Vec<LogSpline>,
     effective_samples: Array1<f64>,
+    /// Each output's variance, less the part at the extremes.
+    ordinary_power: Array1<f64>,
 }
 
 impl<'a> Densities<'a> {
     /// A model of about `rows` of the samples.
     pub fn new(signals: &'a Signals<'a>, rows: usize, detail: Detail) -> Self {
-        let tiles = signals.white.spread_tiles(rows);
+        // Without its extremes, a share of the samples would be far from white.
+        let tiles =
+            signals.white.spread_tiles(if signals.extremes.is_some() { usize::MAX } else { rows });
         let rows = tiles.iter().map(|tile| tile.len()).sum();
         Self {
             signals,
@@ -34,6 +38,7 @@ impl<'a> Densities<'a> {
             detail,
             sources: Vec::new(),
             effective_samples: Array1::zeros(0),
+            ordinary_power: Array1::zeros(0),
         }
     }
 
@@ -54,8 +59,9 @@ impl<'a> Densities<'a> {
     fn histograms(&self, weights: &[f32]) -> Vec<Histogram> {
         let (kernels, mut outputs) = (Kernels::best(), Tile::default());
         kernels.mix(weights, &self.signals.few, &mut outputs);
-        let bins: Vec<_> =
-            (0..outputs.rows()).map(|row| Histogram::bins_for(outputs.row_mut(row))).collect();
+        let bins: Vec<_> = (0..outputs.rows())
+            .map(|row| Histogram::bins_for(outputs.row_mut(row), self.signals.white.rows()))
+            .collect();
         let mut counts: Vec<_> = bins.iter().map(|bins| vec![0; bins.len()]).collect();
         for tile in self.tiles.iter().step_by(self.tiles.len().div_ceil(MOST_COUNTED_TILES)) {
             kernels.mix(weights, tile, &mut outputs);
@@ -92,12 +98,31 @@ impl<'a> Densities<'a> {
         }
         (products, sums)
     }
+
+    /// For independent outputs, each row is the mean slope of that output's score. But where a few
+    /// samples hold an output's power, what counts is the other outputs' scores at just those.
+    fn curvature(&self, weights: &[f32], slopes: ArrayView1<'_, f64>) -> Array2<f64> {
+        let slopes = slopes.insert_axis(Axis(1));
+        let Some(extremes) = &self.signals.extremes else {
+            return Array2::zeros((slopes.len(), slopes.len())) + slopes;
+        };
+        let mut outputs = Tile::default();
+        Kernels::best().mix(weights, extremes, &mut outputs);
+        let powers = outputs.view().mapv(f64::from).pow2() / self.rows as f64;
+        // Either has the mean slope as its mean. At a single sample, either can be far too small.
+        let stiffness = Array2::from_shape_fn(powers.raw_dim(), |(row, sample)| {
+            let [_, score, slope] = self.sources[row].surprise.at(outputs.row(row)[sample]);
+            f64::from(slope.max(score * score))
+        });
+        product(&stiffness, &powers.t()) + &slopes * &self.ordinary_power
+    }
 }
 
 impl SourceModel for Densities<'_> {
     fn learn(&mut self, unmixing: &ArrayRef2<f64>) {
         let count = unmixing.nrows();
         self.effective_samples = self.signals.effective_samples(unmixing, self.rows);
+        self.ordinary_power = self.signals.ordinary_power(unmixing).unwrap_or_default();
         let steps = self.signals.steps(unmixing);
         let counted = 1.0 / self.tiles.len().div_ceil(MOST_COUNTED_TILES) as f64;
         let group_size = (count / 4).clamp(1, 3 * ROW_GROUP);
@@ -134,8 +159,7 @@ impl SourceModel for Densities<'_> {
         Evaluation {
             entropies: means.column(0).to_owned(),
             score_by_output: product(&products, &unmixing.t()) / self.rows as f64,
-            // Exact for independent outputs of unit variance.
-            curvature: Array2::zeros((count, count)) + means.column(1).insert_axis(Axis(1)),
+            curvature: self.curvature(&weights, means.column(1)),
         }
     }
 

@@ -31,31 +31,11 @@ pub(crate) struct Tolerance {
     pub step: f64,
 }
 
-/// An unmixing matrix for white signals, whose rows have length 1.
-#[derive(Clone)]
-pub(crate) struct Point {
-    pub unmixing: Array2<f64>,
-    log_determinant: f64,
-}
-
-impl Point {
-    pub fn new(mut unmixing: Array2<f64>) -> Self {
-        normalise_rows(&mut unmixing);
-        Self { log_determinant: log_abs_determinant(&unmixing), unmixing }
-    }
-
-    /// The outputs mixed again by a matrix of determinant 1.
-    pub fn remixed(&self, by: &ArrayRef2<f64>) -> Self {
-        let mut unmixing = product(by, &self.unmixing);
-        let log_determinant = self.log_determinant - normalise_rows(&mut unmixing).ln().sum();
-        Self { unmixing, log_determinant }
-    }
-}
-
 /// Where a descent ended.
 #[derive(Clone)]
 pub(crate) struct Outcome {
-    pub point: Point,
+    /// Its rows have length 1.
+    pub unmixing: Array2<f64>,
     /// The mutual information there, up to a constant.
     pub contrast: f64,
     pub converged: bool,
@@ -64,15 +44,18 @@ pub(crate) struct Outcome {
 /// Descends until no output's next step matters, or the monitor has counted `last_iteration`.
 pub(crate) fn descend(
     model: &mut impl SourceModel,
-    mut point: Point,
+    mut unmixing: Array2<f64>,
     tolerance: Tolerance,
     last_iteration: usize,
     monitor: &mut Monitor<'_>,
 ) -> Result<Outcome> {
     let (mut least_contrast, mut least_significance) = (f64::INFINITY, f64::INFINITY);
     loop {
-        model.learn(&point.unmixing);
-        let (mut here, mut memory) = (Slope::at(point, model), Memory::default());
+        normalise_rows(&mut unmixing);
+        model.learn(&unmixing);
+        let log_determinant = log_abs_determinant(&unmixing);
+        let (mut here, mut memory) =
+            (Slope::at(unmixing, log_determinant, model), Memory::default());
         let first = here.significance;
         // Learning has noise of its own, which could lead in circles.
         let progressed = here.contrast < least_contrast || first < least_significance;
@@ -93,20 +76,25 @@ pub(crate) fn descend(
             }
             // Where not even a short step along the gradient helps, only rounding is left.
             let Some(next) = memory.step(&here, model) else { break };
+            let gain = (here.contrast - next.contrast) * model.effective_samples()[0];
             here = next;
             monitor.count_iteration()?;
+            if gain < tolerance.step / 100.0 {
+                break;
+            }
         }
         if is_last_model {
             return Ok(here.into_outcome(true));
         }
-        point = here.point;
+        unmixing = here.unmixing;
     }
 }
 
-/// The contrast around a point, against steps E that take W to exp(E) W. Diagonals are zero, since
-/// the outputs keep unit variance.
+/// The contrast around a point, against steps E that take W to exp(E) W. E's diagonal is zero, as
+/// scale is left to the model, so no step changes the determinant.
 struct Slope {
-    point: Point,
+    unmixing: Array2<f64>,
+    log_determinant: f64,
     contrast: f64,
     gradient: Array2<f64>,
     hessian: BlockHessian,
@@ -115,12 +103,11 @@ struct Slope {
 }
 
 impl Slope {
-    fn at(point: Point, model: &impl SourceModel) -> Self {
-        let evaluation = model.evaluate(&point.unmixing);
-        // Rescaling each output to unit variance adds the terms in this.
-        let excess = (&evaluation.score_by_output.diag() - 1.0).insert_axis(Axis(1));
-        let correlations = product(&point.unmixing, &point.unmixing.t());
-        let mut gradient = evaluation.score_by_output - correlations * &excess;
+    fn at(unmixing: Array2<f64>, log_determinant: f64, model: &impl SourceModel) -> Self {
+        let evaluation = model.evaluate(&unmixing);
+        let mut gradient = evaluation.score_by_output;
+        // Zero for an exact model. The curvature of a nearly Gaussian pair is smaller than its error.
+        let excess = (&gradient.diag() - 1.0).insert_axis(Axis(1));
         gradient.diag_mut().fill(0.0);
         let hessian = BlockHessian::new(evaluation.curvature - excess);
         let gains = hessian.solve(&gradient) * &gradient;
@@ -128,17 +115,19 @@ impl Slope {
             (gains.sum_axis(Axis(0)) + gains.sum_axis(Axis(1))) * model.effective_samples();
         let weights_of_an_output = 2 * (gains.nrows().max(2) - 1);
         Self {
-            contrast: evaluation.entropies.sum() - point.log_determinant,
+            contrast: evaluation.entropies.sum() - log_determinant,
             significance: of_outputs.fold(0.0, |worst, gain| gain.max(worst))
                 / weights_of_an_output as f64,
-            point,
+            unmixing,
+            log_determinant,
             gradient,
             hessian,
         }
     }
 
-    fn into_outcome(self, converged: bool) -> Outcome {
-        Outcome { point: self.point, contrast: self.contrast, converged }
+    fn into_outcome(mut self, converged: bool) -> Outcome {
+        normalise_rows(&mut self.unmixing);
+        Outcome { unmixing: self.unmixing, contrast: self.contrast, converged }
     }
 }
 
@@ -187,7 +176,8 @@ impl Memory {
             if expected >= 0.0 {
                 break;
             }
-            let next = Slope::at(here.point.remixed(&exponential(&step)), model);
+            let unmixing = product(&exponential(&step), &here.unmixing);
+            let next = Slope::at(unmixing, here.log_determinant, model);
             let change = next.contrast - here.contrast;
             if change < 0.0 {
                 self.remember(step, &next.gradient - &here.gradient);

@@ -6,14 +6,16 @@ mod escape;
 mod model;
 mod plateau;
 mod signals;
+mod spikes;
 
 use densities::Densities;
-use descent::{Outcome, Point, Tolerance, descend};
+use descent::{Outcome, Tolerance, descend};
 use escape::Escape;
 use ndarray::Array2;
 use signals::Signals;
 
 use super::whitening::Whitened;
+use crate::compute::linalg::product;
 use crate::density::Detail;
 use crate::progress::{Monitor, Stage};
 use crate::{Result, Threads};
@@ -45,17 +47,17 @@ pub(crate) fn minimise_mutual_information(
     threads: &Threads,
     monitor: &mut Monitor<'_>,
 ) -> Result<Solution> {
-    let signals = Signals::new(white, threads);
+    let signals = Signals::new(white, threads)?;
     let mut search =
         Search { signals: &signals, escape: Escape::new(&signals), last_iteration, monitor };
-    let mut best = search.descend_from_afar(Point::new(start))?;
+    let mut best = search.descend_from_afar(start)?;
     while best.outcome.converged
         && let Some(lower) = search.escape_from(&best)?
     {
         best = lower;
     }
     Ok(Solution {
-        unmixing: best.outcome.point.unmixing,
+        unmixing: best.outcome.unmixing,
         converged: best.outcome.converged,
         gaussian: best.gaussian,
     })
@@ -77,35 +79,30 @@ struct Minimum {
 
 impl Search<'_, '_> {
     /// Smooth densities on a share of the samples go most of the way, past most traps.
-    fn descend_from_afar(&mut self, start: Point) -> Result<Minimum> {
+    fn descend_from_afar(&mut self, start: Array2<f64>) -> Result<Minimum> {
         self.monitor.enter(Stage::Descending)?;
-        let rows = (SMOOTH_ROWS_FOR_A_WEIGHT * start.unmixing.len()).max(LEAST_SMOOTH_ROWS);
+        let rows = (SMOOTH_ROWS_FOR_A_WEIGHT * start.len()).max(LEAST_SMOOTH_ROWS);
         let mut smooth = Densities::new(self.signals, rows, Detail::Smooth);
         let mut near = descend(&mut smooth, start, SMOOTH, self.last_iteration, self.monitor)?;
         if near.converged
-            && let Some(unmixing) = plateau::leave(
-                self.signals,
-                &near.point.unmixing,
-                &smooth.gaussian(),
-                self.monitor,
-            )?
+            && let Some(unmixing) =
+                plateau::leave(self.signals, &near.unmixing, &smooth.gaussian(), self.monitor)?
         {
-            near = descend(
-                &mut smooth,
-                Point::new(unmixing),
-                SMOOTH,
-                self.last_iteration,
-                self.monitor,
-            )?;
+            near = descend(&mut smooth, unmixing, SMOOTH, self.last_iteration, self.monitor)?;
         }
-        self.sharpen(near.point)
+        if near.converged
+            && let Some(unmixing) = spikes::take_back(self.signals, &near.unmixing)
+        {
+            near = descend(&mut smooth, unmixing, SMOOTH, self.last_iteration, self.monitor)?;
+        }
+        self.sharpen(near.unmixing)
     }
 
-    fn sharpen(&mut self, start: Point) -> Result<Minimum> {
+    fn sharpen(&mut self, start: Array2<f64>) -> Result<Minimum> {
         self.monitor.enter(Stage::Sharpening)?;
         let mut sharp = Densities::new(self.signals, self.signals.white.rows(), Detail::Sharp);
         let outcome = descend(&mut sharp, start, SHARP, self.last_iteration, self.monitor)?;
-        let count = outcome.point.unmixing.nrows();
+        let count = outcome.unmixing.nrows();
         Ok(Minimum {
             outcome,
             multimodal: sharp.multimodal(),
@@ -116,19 +113,19 @@ impl Search<'_, '_> {
     /// A lower minimum, if one can be found.
     fn escape_from(&mut self, trap: &Minimum) -> Result<Option<Minimum>> {
         self.monitor.enter(Stage::Escaping)?;
-        let point = &trap.outcome.point;
+        let unmixing = &trap.outcome.unmixing;
         let is_lower =
             |next: &Minimum, margin: f64| next.outcome.contrast < trap.outcome.contrast - margin;
-        let suspects = self.escape.suspects(&point.unmixing);
-        if let Some(turn) = self.escape.turn_pairs(&point.unmixing, &suspects) {
-            let next = self.sharpen(point.remixed(&turn))?;
+        let suspects = self.escape.suspects(unmixing);
+        if let Some(turn) = self.escape.turn_pairs(unmixing, &suspects) {
+            let next = self.sharpen(product(&turn, unmixing))?;
             if is_lower(&next, GAIN_OF_A_TURN) {
                 return Ok(Some(next));
             }
         }
         for _ in 0..SHAKES {
             let Some(shake) = self.escape.shake_tangle(&trap.multimodal, &suspects) else { break };
-            let next = self.descend_from_afar(point.remixed(&shake))?;
+            let next = self.descend_from_afar(product(&shake, unmixing))?;
             if is_lower(&next, GAIN_OF_A_SHAKE) {
                 return Ok(Some(next));
             }

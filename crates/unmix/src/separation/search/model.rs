@@ -2,7 +2,8 @@
 
 use ndarray::{Array1, Array2, ArrayRef2};
 
-/// A probability model of each output y = W x, where x is white and W has rows of length 1.
+/// A probability model of each output y = W x, where x is white and W has rows of length 1
+/// when the model is learned.
 pub(crate) trait SourceModel {
     /// Fits each source's model to the outputs of `unmixing`.
     fn learn(&mut self, unmixing: &ArrayRef2<f64>);

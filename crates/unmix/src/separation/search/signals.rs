@@ -2,12 +2,12 @@
 
 use ndarray::{Array1, Array2, ArrayRef2, Axis};
 
-use crate::Threads;
-use crate::compute::linalg::product;
+use crate::compute::linalg::{product, symmetric_eigen};
 use crate::compute::{Kernels, Tile};
 use crate::separation::whitening::Whitened;
+use crate::{Result, Threads};
 
-/// Enough samples for a quartile.
+/// Enough samples for a decile.
 const FEW: usize = 64;
 /// Enough samples for a correlation between neighbours.
 const FOR_CORRELATION: usize = 4 * Tile::LEN;
@@ -20,12 +20,14 @@ pub(crate) struct Signals<'a> {
     pub threads: &'a Threads,
     /// A few samples from all along the recording.
     pub few: Tile,
+    /// The largest samples, where they hold much of the power in some direction.
+    pub extremes: Option<Tile>,
     /// The covariances of the sum of neighbouring samples, and of their difference.
     neighbours: [Array2<f64>; 2],
 }
 
 impl<'a> Signals<'a> {
-    pub fn new(white: &'a Whitened, threads: &'a Threads) -> Self {
+    pub fn new(white: &'a Whitened, threads: &'a Threads) -> Result<Self> {
         let count = white.dimensions();
         let [now, next] = [0, 1].map(|lag| white.spread_samples(FOR_CORRELATION, lag));
         let neighbours = [1.0, -1.0].map(|sign| {
@@ -40,7 +42,8 @@ impl<'a> Signals<'a> {
             }
             sums
         });
-        Self { white, threads, few: white.spread_samples(FEW, 0).remove(0), neighbours }
+        let few = white.spread_samples(FEW, 0).remove(0);
+        Ok(Self { white, threads, few, extremes: extremes(white)?, neighbours })
     }
 
     /// How many independent samples `rows` neighbouring ones of each output are worth.
@@ -57,11 +60,29 @@ impl<'a> Signals<'a> {
             .mapv(|squared| rows as f64 / ((1.0 + squared) / (1.0 - squared)).min(most))
     }
 
+    /// The share of each output's power that lies outside the extremes, if there are any.
+    pub fn ordinary_power(&self, unmixing: &ArrayRef2<f64>) -> Option<Array1<f64>> {
+        let at_extremes = product(unmixing, &self.extremes.as_ref()?.view().mapv(f64::from));
+        Some(
+            (1.0 - at_extremes.pow2().sum_axis(Axis(1)) / self.white.rows() as f64)
+                .clamp(1e-10, 1.0),
+        )
+    }
+
     /// The widest spacing that the channels' rounding leaves in each output.
     pub fn steps(&self, unmixing: &ArrayRef2<f64>) -> Array1<f64> {
         let steps = product(unmixing, &(&self.white.whitener * &self.white.steps));
         steps.fold_axis(Axis(1), 0.0, |widest, step| step.abs().max(*widest))
     }
+}
+
+fn extremes(white: &Whitened) -> Result<Option<Tile>> {
+    const MUCH: f64 = 0.4;
+    let tile = white.gather(&white.extremes);
+    let values = tile.view().mapv(f64::from);
+    let heavy = tile.len() > 0
+        && symmetric_eigen(&product(&values, &values.t()))?.0[0] > MUCH * white.rows() as f64;
+    Ok(heavy.then_some(tile))
 }
 
 /// A matrix as the row-major weights that the kernels take.

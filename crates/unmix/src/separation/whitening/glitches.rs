@@ -28,34 +28,33 @@ impl Glitch {
     }
 }
 
-/// The positions of whitened samples that each hold more power, in their own direction, than all
-/// the ordinary samples together.
-pub(super) fn find(tiles: &[Tile], rows: usize, suspects: &[usize]) -> Result<Vec<usize>> {
+/// The samples of a whitened tile that lie far out, among `rows` in all.
+pub(super) fn extremes(tile: &Tile, rows: usize) -> Vec<usize> {
+    let by_chance = LEAST_DISTANCE + 3.0 * tile.rows() as f64;
+    let (powers, large) = (tile.powers(), by_chance.max(rows as f64 / 1024.0) as f32);
+    (0..tile.len()).filter(|&sample| powers[sample] > large).collect()
+}
+
+/// Those of the `extremes` that each hold more power, in their own direction, than all the
+/// ordinary samples together.
+pub(super) fn among(extremes: &Tile, rows: usize) -> Result<Vec<usize>> {
+    let (powers, rows) = (extremes.powers(), rows as f64);
+    let is_suspect = |&sample: &usize| f64::from(powers[sample]) > rows / MOST_IN_A_DIRECTION;
+    let suspects: Vec<_> = (0..extremes.len()).filter(is_suspect).collect();
     if suspects.is_empty() {
-        return Ok(Vec::new());
+        return Ok(suspects);
     }
-    let dimensions = tiles[0].rows();
-    let values = Array2::from_shape_fn((suspects.len(), dimensions), |(suspect, row)| {
-        f64::from(tiles[suspects[suspect] / Tile::LEN].row(row)[suspects[suspect] % Tile::LEN])
-    });
-    let ordinary = Array2::eye(dimensions) - product(&values.t(), &values) / rows as f64;
+    let values = extremes.view().select(Axis(1), &suspects).mapv(f64::from);
+    let ordinary = Array2::eye(values.nrows()) - product(&values, &values.t()) / rows;
     let (powers, axes) = symmetric_eigen(&ordinary)?;
     // What float32 leaves of the ordinary samples' power may be zero or less.
     let distances =
-        (product(&values, &axes).pow2() / powers.mapv(|power| power.max(1e-6))).sum_axis(Axis(1));
-    let enormous = (rows as f64).max(LEAST_DISTANCE.powi(2));
+        product(&values.t(), &axes).pow2().dot(&powers.mapv(|power| power.max(1e-6).recip()));
+    let enormous = rows.max(LEAST_DISTANCE.powi(2));
     Ok(suspects
-        .iter()
+        .into_iter()
         .zip(distances)
         .filter(|&(_, distance)| distance > enormous)
-        .map(|(&at, _)| at)
+        .map(|(at, _)| at)
         .collect())
-}
-
-/// The samples of a whitened tile that are large enough to be glitches, among `rows` in all.
-pub(super) fn suspects(tile: &Tile, rows: usize) -> Vec<usize> {
-    let powers = tile.powers();
-    let by_chance = LEAST_DISTANCE + 3.0 * tile.rows() as f64;
-    let large = by_chance.max(rows as f64 / MOST_IN_A_DIRECTION) as f32;
-    (0..tile.len()).filter(|&sample| powers[sample] > large).collect()
 }

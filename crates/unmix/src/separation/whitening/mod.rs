@@ -12,7 +12,7 @@ use std::ops::Range;
 use axes::Axes;
 use blocks::Blocks;
 pub(crate) use glitches::Glitch;
-use ndarray::{Array1, Array2, Axis, s};
+use ndarray::{Array1, Array2, ArrayRef2, Axis, s};
 use survey::{Channel, Survey};
 
 use crate::compute::Tile;
@@ -39,6 +39,8 @@ pub(crate) struct Whitened {
     pub tiles: Vec<Tile>,
     /// The rows that the tiles hold.
     pub stretches: Stretches,
+    /// The positions of the samples that lie far out.
+    pub extremes: Vec<usize>,
     /// From centred channels to the signals.
     pub whitener: Array2<f64>,
     /// From the signals back to the channels.
@@ -157,18 +159,17 @@ impl Whitening {
 
         monitor.report()?;
         let (whitener, colourer) = sphere(&axes, rank.min(self.components.unwrap_or(rank)))?;
-        let (tiles, suspects): (Vec<_>, Vec<_>) = blocks
-            .map(whitener.nrows(), |block| {
-                let tile = Tile::from(&*product(&whitener, &block.t()));
-                let suspects = glitches::suspects(&tile, stretches.len());
-                (tile, suspects)
-            })?
-            .into_iter()
-            .unzip();
-        let suspects = suspects
+        let whiten_block = |block: &ArrayRef2<f64>| {
+            let tile = Tile::from(&*product(&whitener, &block.t()));
+            (glitches::extremes(&tile, stretches.len()), tile)
+        };
+        let (extremes, tiles): (Vec<_>, Vec<_>) =
+            blocks.map(whitener.nrows(), whiten_block)?.into_iter().unzip();
+        let extremes = extremes
             .iter()
             .enumerate()
-            .flat_map(|(tile, at)| at.iter().map(move |at| tile * Tile::LEN + at));
+            .flat_map(|(tile, samples)| samples.iter().map(move |at| tile * Tile::LEN + at));
+        let extremes: Vec<_> = extremes.collect();
         let Blocks { origin: mean, gain, .. } = blocks;
         let glitch = |position| {
             let (row, mut values) =
@@ -177,11 +178,15 @@ impl Whitening {
                 .read(row, values.view_mut())
                 .map(|()| Glitch { row, values: &values.row(0) - &mean })
         };
-        let glitches = glitches::find(&tiles, stretches.len(), &suspects.collect::<Vec<_>>())?;
+        let glitches = glitches::among(&gather(&tiles, &extremes), stretches.len())?;
         let deviations = gain.mapv(|gain| if gain > 0.0 { gain.recip() } else { 0.0 });
         Ok(Whitened {
-            glitches: glitches.into_iter().map(glitch).collect::<Result<_>>()?,
+            glitches: glitches
+                .into_iter()
+                .map(|index| glitch(extremes[index]))
+                .collect::<Result<_>>()?,
             tiles,
+            extremes,
             whitener: whitener * &gain,
             colourer: colourer * deviations.view().insert_axis(Axis(1)),
             steps: channels.iter().map(|channel| channel.step).collect(),
@@ -234,17 +239,21 @@ impl Whitened {
     pub fn spread_samples(&self, rows: usize, lag: usize) -> Vec<Tile> {
         let positions: Vec<_> =
             spread(rows.min(self.rows()), self.rows()).map(|at| (at + lag) % self.rows()).collect();
-        let gather = |positions: &[usize]| {
-            let mut tile = Tile::zeros(self.dimensions(), positions.len());
-            for row in 0..self.dimensions() {
-                for (value, at) in tile.row_mut(row).iter_mut().zip(positions) {
-                    *value = self.tiles[at / Tile::LEN].row(row)[at % Tile::LEN];
-                }
-            }
-            tile
-        };
-        positions.chunks(Tile::LEN).map(gather).collect()
+        positions.chunks(Tile::LEN).map(|positions| self.gather(positions)).collect()
     }
+
+    pub fn gather(&self, positions: &[usize]) -> Tile {
+        gather(&self.tiles, positions)
+    }
+}
+
+fn gather(tiles: &[Tile], positions: &[usize]) -> Tile {
+    let mut gathered = Tile::zeros(tiles[0].rows(), positions.len());
+    let mut values = gathered.view_mut();
+    for (sample, at) in positions.iter().enumerate() {
+        values.column_mut(sample).assign(&tiles[at / Tile::LEN].view().column(at % Tile::LEN));
+    }
+    gathered
 }
 
 /// One index from each of `count` equal parts of `0..len`, jittered so that no period aliases.
