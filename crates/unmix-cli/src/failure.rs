@@ -46,9 +46,9 @@ impl Failure {
             unmix::Error::HighPass { .. } => {
                 failure.hint("choose another --high-pass, or 0 for none")
             }
-            unmix::Error::Components { .. }
-            | unmix::Error::TooManyComponents { .. }
-            | unmix::Error::Swapped { .. } => failure.hint("set their number with --components"),
+            unmix::Error::Components { .. } | unmix::Error::TooManyComponents { .. } => {
+                failure.hint("set their number with --components")
+            }
             _ => failure,
         }
     }

@@ -165,3 +165,16 @@ fn an_interrupt_while_writing_leaves_no_file() {
     Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
     assert_eq!((child.wait().unwrap().code(), files()), (Some(130), 0));
 }
+
+#[cfg(unix)]
+#[test]
+fn running_out_of_room_leaves_no_file() {
+    let folder = Folder::new();
+    let script = "trap '' XFSZ; ulimit -f 8; exec \"$0\" separate mix.csv -o out";
+    let mut limited = Command::new("sh");
+    limited.args(["-c", script, env!("CARGO_BIN_EXE_unmix")]).current_dir(folder.path(""));
+    let output = limited.output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("sources.csv"));
+    assert_eq!(fs::read_dir(folder.path("out")).unwrap().count(), 0);
+}

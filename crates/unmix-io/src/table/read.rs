@@ -4,7 +4,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use super::dialect::{Dialect, line_of};
 use super::number::rounding_step;
-use super::shape::Shape;
+use super::shape::{Shape, no_table};
 use super::{Table, time};
 use crate::binary::{Bytes, Column, Grid, Number};
 use crate::recording::{Contents, Original, Timeline, is_trigger};
@@ -18,6 +18,10 @@ const ROUNDING_SAMPLE: usize = 256;
 pub(crate) fn read(bytes: &Bytes) -> Result<Contents, Problem> {
     limits::TABLE.check(bytes.len())?;
     let (text, was_transcoded) = decode(bytes.part(0, bytes.len(), "the table")?);
+    // Some bytes of any binary file happen to spell numbers.
+    if text.bytes().take(ENCODING_SAMPLE).any(|byte| byte == 0) {
+        return Err(no_table());
+    }
     let (dialect, sample) = Dialect::sniff(&text);
     let shape = Shape::of(&sample)?;
     let dialect = dialect.with_mark(&text, shape.start, &shape.numeric)?;

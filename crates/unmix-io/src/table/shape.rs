@@ -24,11 +24,7 @@ impl Shape {
     pub fn of(sample: &[Row<String>]) -> Result<Self, Problem> {
         let with_numbers: Vec<_> = sample.iter().filter(|row| row.has_numbers()).collect();
         let later = &with_numbers[with_numbers.len() / 2..];
-        let widest = later.iter().map(|row| row.width()).max().ok_or_else(|| {
-            Problem::Unsupported(
-                "this is no table of numbers, nor an EDF, BDF, WAV, FLAC or NumPy file".into(),
-            )
-        })?;
+        let widest = later.iter().map(|row| row.width()).max().ok_or_else(no_table)?;
         limits::CHANNELS.check(widest as u64)?;
         let counts = numbers_by_column(later.iter().copied(), widest);
         let usual: Vec<usize> = (0..widest).filter(|&c| 2 * counts[c] >= later.len()).collect();
@@ -103,6 +99,11 @@ impl Shape {
     }
 }
 
+pub(super) fn no_table() -> Problem {
+    let cause = "this is no table of numbers, nor an EDF, BDF, WAV, FLAC or NumPy file";
+    Problem::Unsupported(cause.into())
+}
+
 fn numbers_by_column<'a>(rows: impl Iterator<Item = &'a Row<String>>, width: usize) -> Vec<usize> {
     let mut counts = vec![0; width];
     for row in rows {
@@ -127,12 +128,15 @@ fn is_body(row: &Row<String>, usual: &[usize]) -> bool {
 /// Whether the first of `rows` names its columns with numbers, as in `time,1,2` or `0,1,2`.
 fn is_numbered_header(rows: &[Row<String>]) -> bool {
     let [first, second, ..] = rows else { return false };
-    let has_corner = !is_number(first.cell(0)) && is_number(second.cell(0));
-    let labels = &first.cells[usize::from(has_corner).min(first.width())..first.width()];
+    let (corner, below) = (first.cell(0), second.cell(0));
+    let labels = &first.cells[usize::from(!is_number(corner))..first.width()];
     let counts_from = |start: usize| (start..).zip(labels).all(|(n, it)| *it == n.to_string());
     let has_fractions = second.cells.iter().any(|cell| cell.contains(['.', ',']));
-    let is_no_accident = has_corner || labels.len() >= 4 || labels.len() >= 2 && has_fractions;
-    has_corner && names_time(first.cell(0)) || is_no_accident && (counts_from(0) || counts_from(1))
+    let names_numbers = !is_number(corner) && is_number(below);
+    let is_no_accident = names_numbers || labels.len() >= 4 || labels.len() >= 2 && has_fractions;
+    names_time(corner)
+        || corner.is_empty() && !below.is_empty() && !is_number(below)
+        || is_no_accident && (counts_from(0) || counts_from(1))
 }
 
 /// The name of each of `width` cells, if `row` can be the header.

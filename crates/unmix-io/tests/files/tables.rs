@@ -54,6 +54,7 @@ fn headers_as_programs_write_them() {
         ("# a b\n1.5 2\n-3 4\n", ["a", "b"]),
         ("\"a\" \"b c\"\n\"x\" 1.5 2\n\"y\" -3 4\n", ["a", "b c"]),
         ("0,1\n1.5,2\n-3,4\n", ["0", "1"]),
+        (",0,1\n2020-01-01,1.5,2\n2020-01-02,-3,4\n", ["0", "1"]),
         ("time,1,2\n0,1.5,2\n1,-3,4\n", ["1", "2"]),
         ("Rate,250,\ntime,a,b\ns,uV,uV\n0,1.5,2\n,,\n1,-3,4\nThe end\n", ["a", "b"]),
         ("sep=;\na;b;\n1,5;2;\n−3;4;\n", ["a", "b"]),
@@ -103,6 +104,7 @@ fn faults_name_their_line_and_column() {
         ("5,2\nlost,lost\n6,7\n8,9\n", "line 2: this row has no numbers"),
         ("time,a\n0,2\n1,4\nTotal,6\n", "line 4, column \"time\""),
         ("a,b,c\n1,(2),(3)\n4,5,6\n7,8,9\n", "line 2, column \"b\": \"(2)\""),
+        ("\0\u{3}\n1\n2\n", "no table of numbers"),
         ("Dear reader\n", "no table of numbers"),
         ("", "the file is empty"),
     ];
