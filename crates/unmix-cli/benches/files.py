@@ -50,8 +50,10 @@ def read(target: Path) -> None:
         ("a.flac", "soundfile", soundfile.read),
         ("a.csv", "pandas", pd.read_csv),
     ]
+    # NumPy asks for huge pages, so Rust's arrays get them too.
+    huge_pages = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
     for path, peer, reader in peers:
-        ours = float(subprocess.check_output([target / "examples/read", path]))
+        ours = float(subprocess.check_output([target / "examples/read", path], env=huge_pages))
         theirs = min(timeit.repeat(partial(reader, path), number=1, repeat=5))
         print(f"{path}: Unmix {ours:.3f} s, {peer} {theirs:.3f} s")
 

@@ -137,7 +137,7 @@ impl Problem {
     }
 }
 
-fn abridged(names: &[String]) -> String {
+pub(crate) fn abridged(names: &[String]) -> String {
     const SHOWN: usize = 12;
     let shown: Vec<_> = names.iter().take(SHOWN).map(|name| format!("{name:?}")).collect();
     match names.len().saturating_sub(SHOWN) {

@@ -13,6 +13,7 @@ use super::header::{
 use super::{annotations, range};
 use crate::binary::{Grid, Layout};
 use crate::blocks::Extent;
+use crate::error::abridged;
 use crate::recording::{Description, Original, Timeline};
 use crate::{Annotation, Format, Problem, Selection, limits};
 
@@ -35,7 +36,7 @@ pub(crate) fn replace(
                 signal,
                 Extent { low: low.min(range.low), high: high.max(range.high) },
             )?;
-            names.push(format!("{:?}", channel.name));
+            names.push(channel.name.clone());
         }
     }
     if names.is_empty() {
@@ -45,7 +46,7 @@ pub(crate) fn replace(
     let (columns, _) = widened.columns()?;
     let columns = signals.iter().map(|&signal| columns[signal]).collect();
     Grid { columns, ..selection.grid }.overwrite(file, replacements)?;
-    Ok(vec![format!("the range is widened to hold the new values of {}", names.join(", "))])
+    Ok(vec![format!("the range is widened to hold the new values of {}", abridged(&names))])
 }
 
 pub(crate) fn write(

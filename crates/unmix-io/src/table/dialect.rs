@@ -14,6 +14,7 @@ const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', BLANKS];
 /// A table's start is studied until this many rows or cells have held numbers.
 const SAMPLE_ROWS: usize = 200;
 const SAMPLE_CELLS: usize = 500_000;
+const SAMPLE_BYTES: usize = 1 << 21;
 /// Past this many rows without a number, the file is no table.
 const PREAMBLE_ROWS: usize = 10_000;
 
@@ -59,7 +60,10 @@ impl Dialect {
 
     /// Chooses the separator that turns most of the text into numbers, and gives the first rows.
     pub fn sniff(text: &str) -> (Self, Vec<Row<String>>) {
-        let candidates = SEPARATORS.into_iter().rev().map(|separator| {
+        let start = &text.as_bytes()[..text.len().min(SAMPLE_BYTES)];
+        // A single column has no separator at all.
+        let is_possible = |separator: &u8| *separator == b',' || start.contains(separator);
+        let candidates = SEPARATORS.into_iter().rev().filter(is_possible).map(|separator| {
             let dialect = Self { separator, mark: Mark::Point };
             let sample = dialect.sample(text);
             (fitness(&sample), dialect, sample)
@@ -76,7 +80,7 @@ impl Dialect {
             let owned = row.cells.iter().map(|&cell| cell.to_owned()).collect();
             sample.push(Row { span: row.span.clone(), cells: owned });
             // A wrong separator finds no numbers, and must not take in the whole of a wide table.
-            let is_long = sample.len() >= PREAMBLE_ROWS || row.span.end > 16 * SAMPLE_CELLS;
+            let is_long = sample.len() >= PREAMBLE_ROWS || row.span.end > SAMPLE_BYTES;
             let is_enough =
                 rows >= SAMPLE_ROWS || sample.len() > 8 && (cells >= SAMPLE_CELLS || is_long);
             if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

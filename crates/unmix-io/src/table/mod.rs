@@ -5,6 +5,7 @@
 
 mod dialect;
 mod number;
+mod plain;
 mod read;
 mod shape;
 mod time;

@@ -3,9 +3,9 @@
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use super::dialect::{Dialect, line_of};
-use super::number::rounding_step;
+use super::number::{Mark, rounding_step};
 use super::shape::{Shape, no_table};
-use super::{Table, time};
+use super::{Table, plain, time};
 use crate::binary::{Bytes, Column, Grid, Number};
 use crate::recording::{Contents, Original, Timeline, is_trigger};
 use crate::{Channel, Kind, Problem, limits};
@@ -74,6 +74,12 @@ impl Body {
     fn parse(table: &Table, notes: &mut Vec<String>) -> Result<Self, Problem> {
         let Table { text, dialect, shape, .. } = table;
         let (mut values, mut flaws) = (Vec::new(), vec![None; shape.numeric.len()]);
+        if dialect.mark == Mark::Point
+            && flaws.len() == shape.names.len()
+            && let Some(values) = plain::parse(&text[shape.start..], dialect.separator, flaws.len())
+        {
+            return Ok(Self { values, flaws });
+        }
         let footer = shape.for_each_sample(text, *dialect, |row| {
             for (&c, flaw) in shape.numeric.iter().zip(&mut flaws) {
                 let value = dialect.mark.parse(row.cell(c)).unwrap_or(f64::NAN);
@@ -135,7 +141,8 @@ impl Body {
                 return Err(Problem::NotANumber { line, column: name, text });
             }
             signals += usize::from(kind == Kind::Signal);
-            let spread = self.column(index).step_by(self.size().0.div_ceil(ROUNDING_SAMPLE).max(1));
+            let stride = self.size().1 * self.size().0.div_ceil(ROUNDING_SAMPLE).max(1);
+            let spread = self.values.chunks(stride).map(|rows| f64::from_le_bytes(rows[index]));
             let (unit, step) = (shape.units[cell].clone(), rounding_step(spread));
             let column = Column::unscaled(8 * index as u64, 1);
             channels.push((cell, Channel { unit, kind, step, flaw, ..Channel::new(name, column) }));

@@ -74,8 +74,10 @@ impl Shape {
         let needed = self.numeric[self.numeric.len() - 1] + 1;
         let mut footer = None;
         let mut check = |row: &Row<&str>| {
-            // Files that were joined end to end repeat their header.
-            if row.is_comment() || header == Some(&text[row.span.clone()]) {
+            // Files that were joined end to end repeat their header. One of numbers may be a sample.
+            let is_header = header == Some(&text[row.span.clone()])
+                && !row.cells.iter().all(|cell| is_number(cell));
+            if row.is_comment() || is_header {
                 return Ok(());
             }
             if !self.numeric.iter().any(|&c| is_number(row.cell(c))) {
