@@ -36,6 +36,6 @@ def pairwise_mutual_information(x: ArrayLike, *, base: float = math.e) -> Floats
 def score(x: ArrayLike) -> Floats:
     """The score, minus the gradient of the log density, at each sample and in the shape of `x`.
 
-    For (samples, columns) it is the joint score. The density is that of `JointMixture.fit`.
+    For (samples, columns) it is the joint score.
     """
     return _core.score(floats(x, "x"))

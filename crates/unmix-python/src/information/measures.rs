@@ -2,7 +2,7 @@
 
 use ndarray::{Ix1, Ix2, IxDyn};
 use pyo3::prelude::*;
-use unmix::{Landscape, Minimum};
+use unmix::{Landscape, Minimum, Threads};
 
 use super::convert::{Input, Output, detached, map_array, of_array};
 use super::mixture::Mixture;
@@ -35,7 +35,7 @@ pub(super) fn total_correlation(x: Input<'_, Ix2>) -> PyResult<f64> {
 
 #[pyfunction]
 pub(super) fn pairwise_mutual_information(x: Input<'_, Ix2>) -> Output<'_, Ix2> {
-    map_array(&x, unmix::pairwise_mutual_information)
+    map_array(&x, |x| unmix::pairwise_mutual_information(x, &Threads::default()))
 }
 
 #[pyfunction]

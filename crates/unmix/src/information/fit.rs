@@ -1,6 +1,6 @@
-//! Gaussian mixtures fitted to samples, and the scores that they give.
+//! Gaussian mixtures fitted to samples.
 
-use ndarray::{Array, ArrayView, ArrayView1, ArrayView2, Axis, Dimension};
+use ndarray::{ArrayView1, ArrayView2, Axis};
 
 use super::rounding::Rounding;
 use super::table::{Standardised, Table, covariance};
@@ -14,23 +14,6 @@ const NARROWEST_IN_STEPS: f64 = 0.6;
 const NARROWEST: f64 = 1e-12;
 /// A mode's cost grows with the square of this.
 const MOST_COLUMNS: usize = 64;
-
-/// The score −∇ log p at each sample, in the shape of `samples`: one signal, or (samples, columns).
-///
-/// The density p is that of [`JointMixture::fit`].
-///
-/// ```
-/// let law = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.5, 0.5])?;
-/// let samples = law.sample(5000, 0);
-/// let error = unmix::score(samples.view())? - law.score(samples.view())?;
-/// assert!(error.pow2().mean() < Some(0.02));
-/// # Ok::<(), unmix::EstimateError>(())
-/// ```
-pub fn score<D: Dimension>(samples: ArrayView<'_, f64, D>) -> Result<Array<f64, D>> {
-    let (model, standard) = fit_standardised(Table::joint("x", samples.view())?, None)?;
-    let scores = model.joint_score_at(standard.values.view()) / standard.stds;
-    Ok(scores.into_shape_clone(samples.raw_dim()).expect("there is one score for each value"))
-}
 
 impl JointMixture {
     /// The mixture that best describes (samples, columns).

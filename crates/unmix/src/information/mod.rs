@@ -14,6 +14,7 @@ mod mutual;
 mod neighbours;
 mod ranks;
 mod rounding;
+mod score;
 mod sfd;
 mod spacing;
 mod table;
@@ -24,9 +25,9 @@ pub use comparison::{Comparison, ComparisonPoint};
 pub use descent::{Descent, SfdAlgorithm, descend, descend_exactly};
 pub use entropy::entropy;
 pub use error::EstimateError;
-pub use fit::score;
 pub use landscape::{Landscape, Minimum};
 pub use mutual::{mutual_information, pairwise_mutual_information, total_correlation};
+pub use score::score;
 pub use sfd::{HistogramSfd, KernelSfd, MixtureSfd, PhamSfd, PolynomialSfd, SfdEstimator};
 
 type Result<T> = std::result::Result<T, EstimateError>;

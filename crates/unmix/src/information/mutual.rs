@@ -14,6 +14,9 @@ use super::thinning::sets_needed;
 use super::ties::without_copies;
 use crate::Threads;
 
+/// A wider table probably has its samples and columns swapped.
+const MOST_PAIRED_COLUMNS: usize = 2048;
+
 /// The mutual information between `x` and `y`, in nats.
 ///
 /// Each is one signal or a table of (samples, columns), and may be continuous, rounded or discrete.
@@ -70,10 +73,13 @@ pub fn total_correlation(samples: ArrayView2<'_, f64>) -> Result<f64> {
 }
 
 /// The mutual information of each pair of columns, in nats, with NaN on the diagonal.
-pub fn pairwise_mutual_information(samples: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
+pub fn pairwise_mutual_information(
+    samples: ArrayView2<'_, f64>,
+    threads: &Threads,
+) -> Result<Array2<f64>> {
     let table = Table::new("x", samples)?;
-    let (threads, size) = (Threads::default(), table.width());
-    let columns = untie(rank(&[table], &threads));
+    table.require_columns("a table of pairs", "at most 2048 columns", ..=MOST_PAIRED_COLUMNS)?;
+    let (columns, size) = (untie(rank(&[table], threads)), table.width());
     let dependence = Dependence::default();
     let pairs: Vec<_> = (0..size).flat_map(|i| (0..i).map(move |j| (j, i))).collect();
     let estimates = threads.map(200 * table.len() * pairs.len(), &pairs, |&(i, j)| {

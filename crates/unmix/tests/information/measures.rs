@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use unmix::{
-    JointMixture, Mixture, entropy, mutual_information, pairwise_mutual_information, score,
-    total_correlation,
+    JointMixture, Mixture, Threads, entropy, mutual_information, pairwise_mutual_information,
+    score, total_correlation,
 };
 
 use crate::{assert_near, gaussian, gaussian_information, rotated, seeded};
@@ -150,7 +150,7 @@ fn smoothness_in_time_is_not_dependence() {
 #[test]
 fn pairwise_information_is_that_of_each_pair() {
     let x = gaussian(3, 0.7).sample(2000, 0);
-    let matrix = pairwise_mutual_information(x.view()).unwrap();
+    let matrix = pairwise_mutual_information(x.view(), &Threads::default()).unwrap();
     for ((i, j), &found) in matrix.indexed_iter() {
         let expected = mutual_information(x.column(i), x.column(j)).unwrap();
         assert!(if i == j { found.is_nan() } else { (found - expected).abs() < 1e-12 });
@@ -172,6 +172,13 @@ fn fit_recovers_a_mixture() {
 }
 
 #[test]
+fn fit_finds_the_order_of_a_constellation() {
+    let levels = Mixture::new(&[0.25; 4], &[0.0, 1.0, 2.0, 3.0], &[0.15; 4]).unwrap();
+    let x = JointMixture::rotated(&levels, &levels, 0.4).unwrap().sample(3000, 0);
+    assert_eq!(JointMixture::fit(x.view(), None).unwrap().order(), 16);
+}
+
+#[test]
 fn score_ignores_the_rounding_grid_and_a_glitch() {
     let mut x = gaussian(1, 0.0).sample(20_000, 0).round();
     let error =
@@ -179,6 +186,16 @@ fn score_ignores_the_rounding_grid_and_a_glitch() {
     assert!(error(&x) < 0.02);
     x[[0, 0]] = 1e6;
     assert!(error(&x) < 0.02);
+    let mut short = gaussian(1, 0.0).sample(500, 0);
+    short[[0, 0]] = 1e6;
+    assert!(error(&short) < 0.02);
+}
+
+#[test]
+fn score_of_a_skewed_peak() {
+    let gumbel = -(-uniform(20_000, 0).ln()).ln();
+    let error = score(gumbel.view()).unwrap() - (1.0 - (-gumbel).exp());
+    assert!(error.pow2().mean() < Some(0.015));
 }
 
 proptest! {

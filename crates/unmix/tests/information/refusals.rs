@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView2, array, s};
 use unmix::{
     Comparison, EstimateError, HistogramSfd, JointMixture, KernelSfd, Landscape, Mixture, PhamSfd,
-    PolynomialSfd, SfdAlgorithm, SfdEstimator, descend, entropy, mutual_information,
+    PolynomialSfd, SfdAlgorithm, SfdEstimator, Threads, descend, entropy, mutual_information,
     pairwise_mutual_information, score, total_correlation,
 };
 
@@ -19,7 +19,7 @@ fn assert_all_refuse(x: ArrayView2<'_, f64>, cause: &str) {
     assert_refused(entropy(x), cause);
     assert_refused(score(x), cause);
     assert_refused(total_correlation(x), cause);
-    assert_refused(pairwise_mutual_information(x), cause);
+    assert_refused(pairwise_mutual_information(x, &Threads::default()), cause);
     assert_refused(mutual_information(x.column(0), x.column(1)), cause);
     assert_refused(Landscape::estimated(x.column(0), x.column(1)), cause);
     assert_refused(JointMixture::fit(x, None), cause);

@@ -1,4 +1,5 @@
-//! Chooses a mixture's order and covariance form: split the modes that fit worst, while BIC rises.
+//! Chooses a mixture's order and covariance form: split the modes that fit worst while BIC rises,
+//! then merge those that are most alike while it still does.
 
 use ndarray::{Array1, ArrayView2, Axis};
 use rand::{RngExt, SeedableRng};
@@ -43,7 +44,10 @@ pub(crate) fn fit_mixture(
     let start = search.best_form(&[gaussian])?;
     let best = match order {
         Some(order) => search.grow_to(start, order)?,
-        None => search.grow_while_better(start),
+        None => {
+            let grown = search.grow_while_better(start);
+            search.merge_while_better(grown)
+        }
     };
     let effort = Effort { steps: (100 * SEARCHED_POINTS / count).clamp(20, 300), gain: 0.002 };
     let polished = search.em.run(&Blocks::new(points), &best.modes, best.form, effort);
@@ -72,6 +76,15 @@ impl Search<'_> {
             if self.evidence(&current) > self.evidence(&best) {
                 (best, failures) = (current.clone(), 0);
             }
+        }
+        best
+    }
+
+    fn merge_while_better(&self, mut best: Fit) -> Fit {
+        while let Some(merged) = merge_closest(&best.modes).and_then(|modes| self.best_form(&modes))
+            && self.evidence(&merged) > self.evidence(&best)
+        {
+            best = merged;
         }
         best
     }
@@ -140,6 +153,26 @@ impl Search<'_> {
     fn evidence(&self, fit: &Fit) -> f64 {
         fit.evidence(self.blocks.len())
     }
+}
+
+/// `modes` with one pair made a single Gaussian: the pair that gains the least entropy by it.
+fn merge_closest(modes: &[Mode]) -> Option<Vec<Mode>> {
+    let merge = |(i, j): (usize, usize)| {
+        let (a, b) = (&modes[i], &modes[j]);
+        let weight = a.weight + b.weight;
+        let (share, shift) = (b.weight / weight, &b.mean - &a.mean);
+        let matrix = (&a.covariance.matrix + outer(&shift) * share) * (1.0 - share)
+            + &b.covariance.matrix * share;
+        let merged = Mode::new(weight, &a.mean + shift * share, Covariance::new(matrix).ok()?);
+        let spread = |mode: &Mode| mode.weight * mode.covariance.log_volume();
+        Some((spread(&merged) - spread(a) - spread(b), i, j, merged))
+    };
+    let pairs = (0..modes.len()).flat_map(|j| (0..j).map(move |i| (i, j)));
+    let (_, i, j, merged) = pairs.filter_map(merge).min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let mut modes = modes.to_vec();
+    modes[i] = merged;
+    modes.swap_remove(j);
+    Some(modes)
 }
 
 /// Ways to halve a mode: side by side along several directions, and a core inside a halo.
