@@ -55,6 +55,11 @@ def test_samples_repeat_only_with_a_seed():
     assert not np.array_equal(FIRST.sample(5), FIRST.sample(5))
 
 
+def test_an_impossible_sample_size_raises():
+    with pytest.raises(MemoryError):
+        FIRST.sample(2**62)
+
+
 def test_mixtures_survive_pickling():
     for law in (SECOND, unmix.JointMixture.rotated(FIRST, SECOND, 0.3)):
         assert pickle.loads(pickle.dumps(law)).entropy() == pytest.approx(law.entropy())

@@ -2,6 +2,7 @@
 
 use ndarray::{Ix1, Ix2, Ix3};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3};
+use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 
 use super::convert::{Input, Output, detached, exception, map_array, of_array};
@@ -119,8 +120,11 @@ impl JointMixture {
         map_array(&x, |x| self.0.score_difference(x))
     }
 
-    fn sample<'py>(&self, py: Python<'py>, count: u32, seed: u64) -> Bound<'py, PyArray2<f64>> {
-        py.detach(|| self.0.sample(count as usize, seed)).into_pyarray(py)
+    fn sample<'py>(&self, py: Python<'py>, count: usize, seed: u64) -> Output<'py, Ix2> {
+        // A failed allocation would end the interpreter.
+        let values = count.saturating_mul(self.0.dimensions());
+        Vec::<f64>::new().try_reserve(values).map_err(|e| PyMemoryError::new_err(e.to_string()))?;
+        Ok(py.detach(|| self.0.sample(count, seed)).into_pyarray(py))
     }
 
     fn entropy(&self, py: Python<'_>) -> f64 {

@@ -30,10 +30,10 @@ pub(super) fn section() -> Result<(Section, Vec<Finding>)> {
     let findings = case.findings()?;
     let blocks = vec![
         Block::text(
-            "When the modes of a Gaussian mixture barely overlap, its entropy H has a closed form Ĥ \
-             that depends on the modes' weights and widths alone. Mix two such sources into an \
-             output Z, and at one angle two of the four modes meet. The entropy dips \
-             there although Z holds both sources, so a descent can stop at a wrong answer.",
+            "When the modes of a Gaussian mixture barely overlap, its entropy H has a closed form \
+             Ĥ that depends on the modes' weights and widths alone. Mix two such sources into an \
+             output Z, and at one angle two of the four modes meet. The entropy dips there \
+             although Z holds both sources, so a descent can stop at a wrong answer.",
         ),
         Block::Figures(vec![
             case.example_figure()?,
@@ -118,7 +118,7 @@ impl Case {
             ),
             ("Largest ρ in the paper's two ranges", "reliable", percent(worst)),
         ];
-        Ok(findings("Vrins", rows))
+        Ok(findings("Vrins, Lee and Verleysen", rows))
     }
 
     fn example_figure(&self) -> Result<Figure> {
@@ -156,8 +156,8 @@ impl Case {
             .landscape_chart(&self.landscape, "Exact H")
             .with(closed_form.named("Separable form Ĥ"));
         let chart = RELIABLE.into_iter().fold(chart, |chart, (from, to)| chart.band(from, to));
-        let caption = "The entropy of Z against the angle. The paper calls Ĥ reliable in the shaded \
-                       ranges. It leaves out both ends, where this curve is exact too.";
+        let caption = "The entropy of Z against the angle. The paper calls Ĥ reliable in the \
+                       shaded ranges. It leaves out both ends, where this curve is exact too.";
         Ok(Figure::new("Figure 3", caption, chart))
     }
 

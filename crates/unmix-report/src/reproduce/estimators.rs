@@ -29,7 +29,8 @@ pub(super) const ENTRANTS: [Entrant; 5] = [
         name: "Histogram",
         estimator: &HistogramSfd,
         colour: Colour::Orange,
-        caption: "The histogram method's noise has energy of its own, even for independent sources.",
+        caption: "The histogram method's noise has energy of its own, even for independent \
+                  sources.",
     },
     Entrant {
         name: "Kernel",
@@ -47,8 +48,8 @@ pub(super) const ENTRANTS: [Entrant; 5] = [
         name: "Mixture (ours)",
         estimator: &MixtureSfd,
         colour: Colour::Vermilion,
-        caption: "Our own mixture estimator, in the place of the authors' method. Theirs is defined \
-                  in another paper, and Unmix does not include it.",
+        caption: "Our own mixture estimator, in the place of the authors' method. Theirs is \
+                  defined in another paper, and Unmix does not include it.",
     },
 ];
 
@@ -75,8 +76,10 @@ pub(super) fn section() -> Result<(Section, Vec<Finding>)> {
         ("Energy C at 0° and 90°", "0, 0", listed([0, 90].map(|at| decimal(energy[at].1, 6)))),
         ("Spurious minimum of I", "45°", listed(dips.map(|near| format!("{}°", near[1].0)))),
     ];
-    let findings =
-        findings("Bahmani", exact.into_iter().chain(growth_findings).chain(trap_findings));
+    let findings = findings(
+        "Bahmani, Babaie-Zadeh and Jutten",
+        exact.into_iter().chain(growth_findings).chain(trap_findings),
+    );
 
     let mut figures = exact_figures(&information, &energy);
     figures.extend(ENTRANTS.iter().zip(&results).zip(3..).map(|((entrant, results), number)| {
@@ -85,12 +88,12 @@ pub(super) fn section() -> Result<(Section, Vec<Finding>)> {
     figures.push(error_figure(&results));
     let mut blocks = vec![
         Block::text(
-            "The score function difference β is the gradient of mutual information. The paper rotates \
-             two independent sources, each with modes at ±1 of width 0.5, and compares the exact \
-             energy C = E‖β‖² with that of five estimators. Each point below is the mean of 100 draws \
-             of 500 samples, as there. The paper gives these results as curves and claims, without \
-             tables. It also leaves the estimators' settings open, so the heights of its curves may \
-             differ from ours.",
+            "The score function difference β is the gradient of mutual information. The paper \
+             rotates two independent sources, each with modes at ±1 of width 0.5, and compares the \
+             exact energy C = E‖β‖² with that of five estimators. Each point below is the mean of \
+             100 draws of 500 samples, as there. The paper gives these results as curves and \
+             claims, without tables. It also leaves the estimators' settings open, so the heights \
+             of its curves may differ from ours.",
         ),
         Block::Figures(figures),
         findings_table(&findings),
@@ -98,7 +101,8 @@ pub(super) fn section() -> Result<(Section, Vec<Finding>)> {
     ];
     blocks.extend(growth.into_iter().chain(trap));
     blocks.push(Block::text(
-        "Equation 19 of the paper lacks its minus sign, and the means in equation 17 should be ±sin θ.",
+        "Equation 19 of the paper lacks its minus sign, and the means in equation 17 should be \
+         ±sin θ.",
     ));
     let section = Section {
         heading: "Performance comparison of different score function difference estimation methods"
@@ -163,8 +167,8 @@ fn error_figure(results: &[Results]) -> Figure {
             chart.with(entrant.series(results, |point| point.squared_error))
         },
     );
-    let caption = "The error at each sample, mean ‖β̂ − β‖². A wrong estimate can have the right energy, \
-                   but cannot have a small error.";
+    let caption = "The error at each sample, mean ‖β̂ − β‖². A wrong estimate can have the right \
+                   energy, but cannot have a small error.";
     Figure::new("Beyond the paper", caption, chart)
 }
 

@@ -21,10 +21,10 @@ pub struct Reproduction {
 }
 
 /// A published number or claim, beside ours.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// The first author of the paper.
+    /// The paper's authors.
     pub paper: &'static str,
     /// What is measured.
     pub quantity: String,

@@ -62,9 +62,9 @@ pub(super) fn sample_size() -> Result<Remark> {
     let blocks = vec![
         Block::heading("Remark 1: the “normalization error”"),
         Block::text(
-            "The paper finds every estimator's energy wrong by an amount that depends on the number \
-             of samples, and leaves the cause open. For the kernel it is smoothing: the exact β of \
-             the blurred density predicts its energy, with no fitted constant.",
+            "The paper finds every estimator's energy wrong by an amount that depends on the \
+             number of samples, and leaves the cause open. For the kernel it is smoothing: the \
+             exact β of the blurred density predicts its energy, with no fitted constant.",
         ),
         Block::Figures(vec![
             Figure::new(
@@ -137,8 +137,9 @@ pub(super) fn trap(results: &[ComparisonPoint]) -> Result<Remark> {
     let blocks = vec![
         Block::heading("Remark 2: a poor estimator escapes the trap"),
         Block::text(
-            "Near 45° the exact slope of the mutual information leads into the spurious minimum. The \
-             polynomial estimator's slope has the opposite sign there, and leads to the sources.",
+            "Near 45° the exact slope of the mutual information leads into the spurious minimum. \
+             The polynomial estimator's slope has the opposite sign there, and leads to the \
+             sources.",
         ),
         Block::Figures(vec![
             Figure::new(

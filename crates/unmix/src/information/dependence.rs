@@ -1,8 +1,9 @@
 //! The mutual information among ranked columns.
 //!
-//! Counting neighbours (Kraskov, Stögbauer and Grassberger) is unbiased for independent columns, but
-//! misses dependence that is finer than the distance between samples. Where that can happen, the columns
-//! are first decorrelated, which removes a known amount of information, and only the rest is counted.
+//! Counting neighbours (Kraskov, Stögbauer and Grassberger) is unbiased for independent columns,
+//! but misses dependence that is finer than the distance between samples. Where that can happen,
+//! the columns are first decorrelated, which removes a known amount of information, and only the
+//! rest is counted.
 
 use std::num::NonZeroUsize;
 use std::ops::Range;

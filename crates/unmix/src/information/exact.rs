@@ -33,7 +33,7 @@ impl JointMixture {
     /// The joint differential entropy, in nats.
     ///
     /// Like the other integrals here, it is good to about eight digits in one or two dimensions,
-    /// and to about three in more.
+    /// and to about three in more, or on a plane with over 256 modes.
     pub fn entropy(&self) -> f64 {
         let rule = self.quadrature();
         -rule.weights.dot(&self.log_density_at(rule.points.view()))

@@ -14,6 +14,7 @@ const NARROWEST_IN_STEPS: f64 = 0.6;
 const NARROWEST: f64 = 1e-12;
 /// A mode's cost grows with the square of this.
 const MOST_COLUMNS: usize = 64;
+const MOST_MODES: usize = 256;
 
 impl JointMixture {
     /// The mixture that best describes (samples, columns).
@@ -42,6 +43,9 @@ pub(super) fn fit_standardised(
     order: Option<usize>,
 ) -> Result<(JointMixture, Standardised)> {
     table.require_columns("a Gaussian mixture's fit", "at most 64 columns", ..=MOST_COLUMNS)?;
+    if order.is_some_and(|order| order > MOST_MODES) {
+        return Err(EstimateError::Option("a fitted mixture can have at most 256 modes"));
+    }
     let standard = table.standardised();
     let points = standard.values.view();
     let floor = |column| (NARROWEST_IN_STEPS * Rounding::of(column).step()).max(NARROWEST).powi(2);

@@ -8,7 +8,7 @@ use super::Result;
 use super::entropy::unround;
 use super::mutual::among_columns;
 use super::spacing::{sorted, spacing_entropy, spacing_noise};
-use super::table::Table;
+use super::table::{Table, covariance};
 use crate::{Mixture, Threads};
 
 /// The fewest and the most steps over the quarter turn. Narrow modes need the most.
@@ -18,7 +18,8 @@ const EXACT_NOISE: f64 = 1e-7;
 /// A dip in an estimated curve must be this many standard deviations deep.
 const SIGNIFICANT: f64 = 10.0;
 
-/// How the output z = a sin θ + b cos θ fares as θ goes from 0, where it is b, to π/2, where it is a.
+/// How the output z = a sin θ + b cos θ fares as θ goes from 0, where it is b, to π/2, where it is
+/// a.
 ///
 /// ```
 /// use unmix::{Landscape, Mixture};
@@ -82,7 +83,7 @@ impl Landscape {
         Table::new("a", a)?.require_same_length(&Table::new("b", b)?)?;
         let pair = stack![Axis(1), a, b];
         let table = Table { values: pair.view() };
-        super::table::covariance(table.standardised().values.view())?;
+        covariance(table.standardised().values.view())?;
         let (unrounded, _) = unround(table);
         let output = |angle: f64| {
             let mixed =
@@ -100,7 +101,8 @@ impl Landscape {
         mixing.map(|minimum| minimum.angle).collect()
     }
 
-    /// `output` gives the entropy at an angle in `cost` nanoseconds. Rotation keeps `joint` entropy.
+    /// `output` gives the entropy at an angle in `cost` nanoseconds. Rotation keeps `joint`
+    /// entropy.
     fn trace(
         steps: usize,
         cost: usize,

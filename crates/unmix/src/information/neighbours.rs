@@ -193,27 +193,26 @@ fn distances(points: &[Lanes], bounds: impl Iterator<Item = [i32; 2]>) -> Lanes 
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
 
     use super::*;
 
-    proptest! {
-        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(0), ..Default::default() })]
-        #[test]
-        fn radii_are_those_of_a_full_search(
-            points in prop::collection::vec(prop::array::uniform4(0..1000), 9..200),
-            dimensions in 1..=4_usize,
-        ) {
-            let columns: Vec<Vec<i32>> =
-                (0..dimensions).map(|axis| points.iter().map(|point| point[axis]).collect()).collect();
-            let error = Tree::new(&columns).mean(usize::MAX, &Threads::default(), |point, radii| {
-                let distance = |other: &[i32; 4]| point.iter().zip(other).map(|(a, b)| (a - b).abs()).max();
-                let mut all: Vec<_> = points.iter().filter_map(distance).collect();
+    #[test]
+    fn radii_are_those_of_a_full_search() {
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
+        for (len, dimensions) in (NEIGHBOURS + 1..200).zip((1..=5).cycle()) {
+            let mut column = |_| (0..len).map(|_| rng.random_range(0..1000)).collect();
+            let columns: Vec<Vec<i32>> = (0..dimensions).map(&mut column).collect();
+            let is_wrong = |point: &[i32], radii: [i32; NEIGHBOURS]| {
+                let distance = |row: usize| {
+                    point.iter().zip(&columns).map(|(x, axis)| (x - axis[row]).abs()).max()
+                };
+                let mut all: Vec<_> = (0..len).filter_map(distance).collect();
                 all.sort_unstable();
                 [f64::from(all[1..=NEIGHBOURS] != radii)]
-            });
-            prop_assert_eq!(error, [0.0]);
+            };
+            assert_eq!(Tree::new(&columns).mean(usize::MAX, &Threads::default(), is_wrong), [0.0]);
         }
     }
 }

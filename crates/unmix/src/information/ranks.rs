@@ -19,7 +19,8 @@ pub(super) struct Ranking {
 }
 
 impl Ranking {
-    /// The same for every strictly monotone map of `column`, rising or falling. Ties are in row order.
+    /// The same for every strictly monotone map of `column`, rising or falling. Ties are in row
+    /// order.
     pub fn of(column: ArrayView1<'_, f64>) -> Self {
         let falls =
             column.iter().find(|&&value| value != column[0]).is_some_and(|&v| v < column[0]);

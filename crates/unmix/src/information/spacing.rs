@@ -12,8 +12,8 @@ fn half_window(count: usize) -> usize {
 
 /// Vasicek's estimator, with its bias removed.
 ///
-/// Uneven gaps lower the estimate by a known amount for random samples, by nothing for an even grid,
-/// and by more for samples that come in clumps. Two window sizes tell which it is.
+/// Uneven gaps lower the estimate by a known amount for random samples, by nothing for an even
+/// grid, and by more for samples that come in clumps. Two window sizes tell which it is.
 pub(super) fn spacing_entropy(sorted: &[f64]) -> f64 {
     let reach = half_window(sorted.len());
     let ((narrow, narrow_bias), (wide, wide_bias)) =

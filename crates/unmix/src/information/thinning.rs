@@ -1,8 +1,8 @@
 //! Keeps rows that are close in time from passing for dependence.
 //!
 //! Two smooth signals trace a curve, on which each sample's nearest neighbours are the samples just
-//! before and after it. That looks like dependence even when the signals are unrelated. So such rows
-//! are dealt into interleaved sets, and each set is measured by itself.
+//! before and after it. That looks like dependence even when the signals are unrelated. So such
+//! rows are dealt into interleaved sets, and each set is measured by itself.
 
 use super::neighbours::NEIGHBOURS;
 use super::ranks::Ranking;

@@ -140,7 +140,8 @@ proptest! {
         let law = JointMixture::rotated(&a, &b, 0.5).unwrap();
         let (x, step) = (law.sample(200, 0), array![0.6e-6, 0.8e-6]);
         let surprise = |x: Array2<f64>| -law.log_density(x.view()).unwrap();
-        let error = surprise(&x + &step) - surprise(&x - &step) - law.joint_score(x.view()).unwrap().dot(&step) * 2.0;
+        let expected = law.joint_score(x.view()).unwrap().dot(&step) * 2.0;
+        let error = surprise(&x + &step) - surprise(&x - &step) - expected;
         prop_assert!(largest(error.insert_axis(Axis(0))) < 1e-11);
     }
 
@@ -151,8 +152,8 @@ proptest! {
         change in prop::array::uniform2(prop::array::uniform2(-1.0..1.0)),
     ) {
         let (law, change) = (JointMixture::rotated(&a, &b, 0.5).unwrap(), ndarray::arr2(&change));
-        let information = |by: f64| law.transformed((Array2::eye(2) + &change * by).view()).unwrap().mutual_information();
-        let slope = (information(1e-4) - information(-1e-4)) / 2e-4;
+        let moved = |by: f64| law.transformed((Array2::eye(2) + &change * by).view()).unwrap();
+        let slope = (moved(1e-4).mutual_information() - moved(-1e-4).mutual_information()) / 2e-4;
         assert_near((law.relative_gradient() * &change).sum(), slope, 1e-4 * (1.0 + slope.abs()));
     }
 }

@@ -202,8 +202,8 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn monotone_maps_change_no_information(seed: u64, count in 10..600_usize, step in 0.001..0.5_f64) {
-        let x: Array2<f64> = (gaussian(2, 0.8).sample(count, seed) / step).round() * step;
+    fn information_ignores_monotone_maps(seed: u64, rows in 10..600_usize, step in 0.001..0.5_f64) {
+        let x: Array2<f64> = (gaussian(2, 0.8).sample(rows, seed) / step).round() * step;
         let (a, b) = (x.column(0).to_owned(), x.column(1).to_owned());
         prop_assert_eq!(between(&a, &b), between(&a.exp(), &-b.powi(3)));
     }
@@ -211,7 +211,8 @@ proptest! {
     #[test]
     fn scaling_adds_its_logarithm_to_entropy(seed: u64, power in -600.0..600.0_f64) {
         let x = rotated(20.0).sample(300, seed);
-        assert_near(entropy((&x * power.exp()).view()).unwrap(), entropy(x.view()).unwrap() + 2.0 * power, 1e-6);
+        let scaled = entropy((&x * power.exp()).view()).unwrap();
+        assert_near(scaled, entropy(x.view()).unwrap() + 2.0 * power, 1e-6);
     }
 
     #[test]

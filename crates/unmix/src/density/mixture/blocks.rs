@@ -53,11 +53,13 @@ impl Blocks {
     }
 
     pub fn score(&self, modes: &[Mode], threads: &Threads) -> Array2<f64> {
-        let lanes = self.run(modes, threads, |level, posterior, block, _, scores: &mut Vec<Lanes>| {
-            let start = scores.len();
-            scores.resize(start + block.len(), [0.0; WIDTH]);
-            dispatch!(level, simd => add_score(simd, modes, block, posterior, &mut scores[start..]));
-        });
+        let lanes =
+            self.run(modes, threads, |level, posterior, block, _, scores: &mut Vec<Lanes>| {
+                let start = scores.len();
+                scores.resize(start + block.len(), [0.0; WIDTH]);
+                let scores = &mut scores[start..];
+                dispatch!(level, simd => add_score(simd, modes, block, posterior, scores));
+            });
         let lanes = lanes.concat();
         Array2::from_shape_fn((self.len, self.dimensions), |(row, axis)| {
             lanes[row / WIDTH * self.dimensions + axis][row % WIDTH]

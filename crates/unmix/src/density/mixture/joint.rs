@@ -118,7 +118,8 @@ impl JointMixture {
         Self::new(weights.view(), means.view(), covariances.view())
     }
 
-    /// The law of (a cos θ − b sin θ, a sin θ + b cos θ) for independent a and b, with θ in radians.
+    /// The law of (a cos θ − b sin θ, a sin θ + b cos θ) for independent a and b, with θ in
+    /// radians.
     pub fn rotated(a: &Mixture, b: &Mixture, angle: f64) -> Result<Self> {
         let (sin, cos) = angle.sin_cos();
         Self::independent(&[a, b])?.transformed(ndarray::aview2(&[[cos, -sin], [sin, cos]]))

@@ -17,7 +17,9 @@ const GAUSS_LEGENDRE: [(f64, f64); 4] = [
 const REACH: f64 = 8.5;
 /// The shortest panel for a slanted mode, as a share of its spread along the first axis.
 const FINEST_PANEL: f64 = 1.0 / 16.0;
-/// The quasi-random points in three or more dimensions: in all, and at least for each mode.
+/// With more modes, a grid on the plane takes too long.
+const MOST_MODES_IN_PLANE: usize = 256;
+/// The quasi-random points that serve where a grid cannot: in all, and at least for each mode.
 const SCATTERED_POINTS: (usize, usize) = (1 << 19, 64);
 
 /// The expectation of f is Σ `weights` f(`points`).
@@ -38,7 +40,7 @@ impl JointMixture {
     pub(crate) fn quadrature(&self) -> Quadrature {
         let nodes: Vec<f64> = match self.dimensions() {
             1 => self.first_axis().into_iter().flatten().collect(),
-            2 => self.plane(),
+            2 if self.order() <= MOST_MODES_IN_PLANE => self.plane(),
             _ => return self.scattered(),
         };
         let size = self.dimensions();

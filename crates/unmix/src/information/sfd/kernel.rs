@@ -1,7 +1,7 @@
 //! The kernel estimator.
 //!
-//! A Gaussian is the convolution of two with half its variance. So spreading the samples onto a grid
-//! with one, and gathering with the other, gives the kernel sums in linear time.
+//! A Gaussian is the convolution of two with half its variance. So spreading the samples onto a
+//! grid with one, and gathering with the other, gives the kernel sums in linear time.
 
 use std::collections::BTreeSet;
 
@@ -9,6 +9,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 
 use super::{Result, SfdEstimator, columns};
 use crate::JointMixture;
+use crate::information::table::require_samples;
 
 /// The grid's spacing in bandwidths, and the nodes that a sample reaches. They give four digits.
 const SPACING: f64 = 0.6;
@@ -28,7 +29,7 @@ impl KernelSfd {
     ///
     /// It is that of the exact SFD of `law` blurred by the kernel, and has no fitted constant.
     pub fn predicted_energy(law: &JointMixture, samples: usize) -> Result<f64> {
-        crate::information::table::require_samples(samples, law.dimensions())?;
+        require_samples(samples, law.dimensions())?;
         let variances = &law.covariance().diag() * bandwidth(samples, law.dimensions()).powi(2);
         let kernel = Array2::from_diag(&variances);
         Ok(law.energy_of(&law.map_modes(|mean, covariance| (mean.clone(), covariance + &kernel))?))

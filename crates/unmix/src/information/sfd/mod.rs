@@ -41,7 +41,8 @@ impl<F: Fn(ArrayView2<'_, f64>) -> Result<Array2<f64>> + Sync> SfdEstimator for 
     }
 }
 
-/// The exact SFD of the Gaussian mixture that [`JointMixture::fit`](crate::JointMixture::fit) finds.
+/// The exact SFD of the Gaussian mixture that [`JointMixture::fit`](crate::JointMixture::fit)
+/// finds.
 ///
 /// It does not smooth the density, so it gets the size of β right as well as its shape.
 #[derive(Debug, Clone, Copy, Default)]

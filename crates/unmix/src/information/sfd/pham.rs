@@ -39,7 +39,8 @@ impl SfdEstimator for PhamSfd {
     }
 }
 
-/// The entropy of the last centred column given the others, and N times its gradient at each sample.
+/// The entropy of the last centred column given the others, and N times its gradient at each
+/// sample.
 fn conditional(x: ArrayView2<'_, f64>) -> Result<(f64, Array2<f64>)> {
     let (count, size) = (x.nrows() as f64, x.ncols());
     let covariance = covariance(x)?;

@@ -29,7 +29,8 @@ impl SfdEstimator for PolynomialSfd {
     }
 }
 
-/// Solves mean[k kᵀ] wᵢ = mean[∂k/∂xᵢ] for the basis k = 1, xⱼ, xⱼ², xⱼ³, or names the column at fault.
+/// Solves mean[k kᵀ] wᵢ = mean[∂k/∂xᵢ] for the basis k = 1, xⱼ, xⱼ², xⱼ³, or names the column at
+/// fault.
 fn cubic_score(x: ArrayView2<'_, f64>) -> std::result::Result<Array2<f64>, usize> {
     let size = x.ncols();
     let mut basis = Array2::ones((1 + DEGREE * size, x.nrows()));
