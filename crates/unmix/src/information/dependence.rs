@@ -25,11 +25,15 @@ const LOW_DIMENSIONS: usize = 4;
 const MOST_SEARCHES: usize = 32_768;
 /// The neighbours whose distances give a sharp estimate and a steady one.
 const RANKS: [usize; 2] = [3, NEIGHBOURS];
+/// How far to go from the steady estimate, in steps to the sharp one: for each nat, and at most.
+const EXTRAPOLATION: f64 = 1.2;
 const MOST_EXTRAPOLATION: f64 = 1.8;
 /// Information I divides the plane into about exp(I) cells. Counting resolves them if each holds
 /// this many samples, or if I is below `ALWAYS_RESOLVED`.
 const SAMPLES_PER_CELL: f64 = 250.0;
 const ALWAYS_RESOLVED: f64 = 0.5;
+/// Where decorrelating leaves fewer nats than this, nothing fine is left for counting to miss.
+const LITTLE_LEFT: f64 = 0.1;
 
 /// Estimates Σ H(xᵢ) − H(x) for columns whose ties have been broken.
 ///
@@ -95,8 +99,10 @@ impl SetEstimator {
             return information;
         }
         let axes: Vec<_> = columns.iter().map(|column| self.spread_classes(column)).collect();
-        if columns.len() > 2 && axes.iter().all(Option::is_none) {
-            return self.after_decorrelating(columns, threads);
+        let continuous = axes.iter().all(Option::is_none);
+        if columns.len() > 2 && continuous {
+            let (removed, rest) = self.decorrelate_and_count(columns, threads);
+            return removed + rest;
         }
         let axes = axes.iter().map(|axis| axis.as_ref().unwrap_or(&self.even));
         let direct = self.count_neighbours(columns.iter().copied().zip(axes), threads);
@@ -104,15 +110,20 @@ impl SetEstimator {
         if columns.len() == 2 && direct < resolved {
             return direct;
         }
-        // Decorrelating slants the edges between classes. Either way can only miss dependence.
-        direct.max(self.after_decorrelating(columns, threads))
+        let (removed, rest) = self.decorrelate_and_count(columns, threads);
+        if continuous && rest < LITTLE_LEFT {
+            return removed + rest;
+        }
+        // Decorrelating slants sharp edges, such as those between classes, and can miss more.
+        direct.max(removed + rest)
     }
 
-    fn after_decorrelating(&self, columns: &[&Ranking], threads: &Threads) -> f64 {
+    /// The information that decorrelating removes, and that which it leaves.
+    fn decorrelate_and_count(&self, columns: &[&Ranking], threads: &Threads) -> (f64, f64) {
         let stand_in = self.stand_in.get_or_init(|| StandIn::new(self.count, columns.len()));
-        stand_in.decorrelate(columns, threads).map_or(f64::INFINITY, |white| {
+        stand_in.decorrelate(columns, threads).map_or((f64::INFINITY, 0.0), |white| {
             let columns = white.columns.iter().map(|column| (column, &self.even));
-            white.removed + self.count_neighbours(columns, threads)
+            (white.removed, self.count_neighbours(columns, threads))
         })
     }
 
@@ -143,6 +154,6 @@ impl SetEstimator {
         let [sharp, steady] = crowding.map(|crowding| everything - crowding);
         // Strong dependence has fine detail, so bias outweighs noise. Both estimates are biased the
         // same way, and the sharp one less: go towards it, and past it.
-        steady + (1.2 * steady).clamp(0.0, MOST_EXTRAPOLATION) * (sharp - steady)
+        steady + (EXTRAPOLATION * steady).clamp(0.0, MOST_EXTRAPOLATION) * (sharp - steady)
     }
 }
