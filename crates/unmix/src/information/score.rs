@@ -9,10 +9,8 @@ use super::spacing::sorted;
 use super::table::Table;
 use crate::density::{Detail, Histogram, LogSpline};
 
-/// The distance between the quartiles of a standard normal variable.
-const NORMAL_QUARTILES: f64 = 1.349;
-/// A value further out than this, in the spread of the middle half, bends the spline elsewhere too.
-const FARTHEST: f32 = 30.0;
+/// A value further than this many interquartile ranges from the median bends the whole spline.
+const FARTHEST: f64 = 20.0;
 
 /// The score −∇ log p at each sample, in the shape of `samples`: one signal, or (samples, columns).
 ///
@@ -41,23 +39,20 @@ pub fn score<D: Dimension>(samples: ArrayView<'_, f64, D>) -> Result<Array<f64, 
     Ok(scores.into_shape_clone(samples.raw_dim()).expect("there is one score for each value"))
 }
 
-/// The log-spline's score, unless the signal has several peaks or values far from the rest.
+/// The log-spline's score for a standardised signal, unless it has several peaks or far outliers.
 fn single_peak_score(signal: ArrayView1<'_, f64>) -> Option<Array1<f64>> {
-    let values = sorted(signal.to_vec());
-    let quartile = |k: usize| values[k * values.len() / 4];
-    let scale =
-        Some((quartile(3) - quartile(1)) / NORMAL_QUARTILES).filter(|&scale| scale > 0.0)?;
-    let scaled = |value: &f64| ((value - quartile(2)) / scale) as f32;
-    if [values[0], values[values.len() - 1]].iter().any(|end| scaled(end).abs() > FARTHEST) {
+    let (values, count) = (sorted(signal.to_vec()), signal.len());
+    let quartile = |k: usize| values[k * (count - 1) / 4];
+    let farthest = (quartile(4) - quartile(2)).max(quartile(2) - quartile(0));
+    if farthest > FARTHEST * (quartile(3) - quartile(1)) {
         return None;
     }
-    let bins = Histogram::bins_for(&mut Vec::from_iter(values.iter().map(scaled)));
+    let bins = Histogram::bins_for(&mut Vec::from_iter(values.iter().map(|&x| x as f32)), count);
     let mut counts = vec![0; bins.len()];
-    for value in &values {
-        counts[(bins.position(scaled(value).into()) as usize).min(bins.len() - 1)] += 1;
+    for &value in &values {
+        counts[(bins.position(value) as usize).min(bins.len() - 1)] += 1;
     }
     let (histogram, step) = (Histogram::new(bins, &counts), Rounding::of_sorted(&values).step());
-    let spline = LogSpline::fit(&histogram, values.len() as f64, step / scale, Detail::Sharp);
-    let scores = signal.map(|value| f64::from(spline.surprise.at(scaled(value))[1]) / scale);
-    (!spline.multimodal).then_some(scores)
+    let spline = LogSpline::fit(&histogram, count as f64, step, Detail::Sharp);
+    (!spline.multimodal).then(|| signal.map(|&x| f64::from(spline.surprise.at(x as f32)[1])))
 }
