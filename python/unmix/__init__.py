@@ -11,10 +11,12 @@ from unmix._information.measures import (
 )
 from unmix._information.mixtures import JointMixture, Mixture
 from unmix._information.sfd import Comparison, compare_estimator, descend, score_difference
+from unmix._models.convolutive import ConvolutiveICA
 
 __all__ = [
     "ICA",
     "Comparison",
+    "ConvolutiveICA",
     "JointMixture",
     "Landscape",
     "Minimum",

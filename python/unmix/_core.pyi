@@ -97,3 +97,34 @@ def compare_estimator(
     draws: int,
     seed: int,
 ) -> list[list[float]]: ...
+
+class _ModelOptions(TypedDict):
+    threads: int | None
+    names: list[str]
+
+class ConvolutiveFit:
+    components: NDArray[np.complex128]
+    mixing: NDArray[np.complex128]
+    mean: NDArray[np.float64]
+    reference: int
+    variance_explained: NDArray[np.float64]
+    dependence: NDArray[np.float64]
+    iterations: int
+    notices: list[str]
+
+def fit_convolutive(
+    x: NDArray[Any], rate: float, components: int | None, options: _ModelOptions
+) -> ConvolutiveFit: ...
+
+class ConvolutiveUnmixing:
+    def __init__(
+        self,
+        components: NDArray[np.complex128],
+        mixing: NDArray[np.complex128],
+        mean: NDArray[np.float64],
+        reference: int,
+        rate: float,
+        threads: int | None,
+    ) -> None: ...
+    def sources(self, x: NDArray[Any]) -> NDArray[np.float64]: ...
+    def cleaned(self, x: NDArray[Any], remove: list[int]) -> NDArray[np.float64]: ...

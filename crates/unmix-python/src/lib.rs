@@ -1,7 +1,9 @@
 //! `unmix._core`: converts between Python and Rust values, and adds no mathematics.
 
 mod arrays;
+
 mod information;
+mod models;
 mod running;
 mod separation;
 
@@ -10,6 +12,7 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     separation::register(module)?;
+    models::register(module)?;
     information::register(module)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))
 }

@@ -34,6 +34,18 @@ pub enum Error {
     NoSuchComponent { component: usize, count: usize },
     /// No filter has this `cutoff` at this sampling `rate`.
     HighPass { cutoff: f64, rate: f64 },
+    /// The method takes 2 to `most` channels, and not this many `channels` of `rows` samples.
+    Channels { rows: usize, channels: usize, most: usize },
+    /// The method `needed` more `rows`.
+    TooShort { rows: usize, needed: usize },
+    /// This sampling `rate` is not a positive number.
+    Rate { rate: f64 },
+    /// Matrices for each frequency, named by `what`, have the shape `found` and not `expected`.
+    FilterShape {
+        what: &'static str,
+        found: (usize, usize, usize),
+        expected: (usize, usize, usize),
+    },
     /// An eigenvalue decomposition did not converge.
     Decomposition,
     /// The progress callback asked to stop.
@@ -80,6 +92,17 @@ impl Error {
                 "a high-pass at {cutoff} Hz is not possible at a rate of {rate} Hz: \
                  it must lie between a millionth and a half of the rate"
             ),
+            Self::Channels { rows, channels, most } => format!(
+                "there are {rows} samples of {channels} channel(s), \
+                 and this method takes 2 to {most} channels"
+            ),
+            Self::TooShort { rows, needed } => {
+                format!("there are {rows} sample(s) to fit, and this method needs {needed}")
+            }
+            Self::Rate { rate } => format!("the sampling rate must be above 0 Hz, not {rate}"),
+            Self::FilterShape { what, found, expected } => {
+                format!("the shape of {what} is {found:?}, where {expected:?} is needed")
+            }
             Self::Decomposition => "an eigenvalue decomposition did not converge".to_owned(),
             Self::Cancelled => "cancelled".to_owned(),
             Self::Read(ref cause) => cause.to_string(),

@@ -22,6 +22,7 @@ pub use information::{
     total_correlation,
 };
 pub use notice::Notice;
+pub use num_complex::Complex64;
 pub use progress::{Progress, Stage};
 pub use samples::{HighPass, Sample, Samples, WithBreaks};
-pub use separation::{Fit, Ica, Unmixing};
+pub use separation::{ConvolutiveFit, ConvolutiveIca, ConvolutiveUnmixing, Fit, Ica, Unmixing};

@@ -1,13 +1,17 @@
 //! Vector kernels, linear algebra and threads.
 
 mod elementary;
+mod hermitian;
 mod kernels;
 pub(crate) mod linalg;
+mod short_time;
 mod threads;
 mod tile;
 
 pub(crate) use elementary::{exponential, logarithm};
+pub(crate) use hermitian::hermitian_eigen;
 pub(crate) use kernels::{Kernels, LogBins, PIECES, Piece, PiecewiseQuadratic, ROW_GROUP};
+pub(crate) use short_time::ShortTime;
 pub use threads::Threads;
 pub(crate) use threads::batches;
 pub(crate) use tile::Tile;

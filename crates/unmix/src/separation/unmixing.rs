@@ -93,16 +93,20 @@ impl Unmixing {
         remove: &[usize],
         threads: &Threads,
     ) -> Result<impl Samples + use<'a>> {
-        let count = self.components.nrows();
-        if let Some(&component) = remove.iter().find(|&&component| component >= count) {
-            return Err(Error::NoSuchComponent { component, count });
-        }
-        let remove: Vec<_> = (0..count).filter(|component| remove.contains(component)).collect();
+        let remove = chosen_components(remove, self.components.nrows())?;
         let mut removed =
             Affine::new("the recording", recording, self.components.select(Axis(0), &remove))?;
         removed.centre = channel_means(recording, threads)?;
         Ok(Cleaned { removed, subtract: -self.mixing.select(Axis(1), &remove) })
     }
+}
+
+/// Each of the `chosen` once, if all are among `count`.
+pub(super) fn chosen_components(chosen: &[usize], count: usize) -> Result<Vec<usize>> {
+    if let Some(&component) = chosen.iter().find(|&&component| component >= count) {
+        return Err(Error::NoSuchComponent { component, count });
+    }
+    Ok((0..count).filter(|component| chosen.contains(component)).collect())
 }
 
 pub(super) fn check_matrix(
@@ -120,13 +124,13 @@ pub(super) fn check_matrix(
     }
 }
 
-fn read_finite(samples: &dyn Samples, first: usize, rows: usize) -> Result<Array2<f64>> {
+pub(super) fn read_finite(samples: &dyn Samples, first: usize, rows: usize) -> Result<Array2<f64>> {
     let mut block = Array2::zeros((rows, samples.size().1));
     samples.read(first, block.view_mut())?;
     check_finite(first, &block).map(|()| block)
 }
 
-fn channel_means(samples: &dyn Samples, threads: &Threads) -> Result<Array1<f64>> {
+pub(super) fn channel_means(samples: &dyn Samples, threads: &Threads) -> Result<Array1<f64>> {
     let ((rows, channels), size) = (samples.size(), rows_in_a_block(samples.size().1));
     let sum = |first: usize| {
         read_finite(samples, first, size.min(rows - first)).map(|block| block.sum_axis(Axis(0)))

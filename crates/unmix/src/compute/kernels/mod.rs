@@ -3,6 +3,7 @@
 mod bins;
 mod piecewise;
 mod products;
+mod spectra;
 #[cfg(test)]
 mod tests;
 

@@ -257,7 +257,7 @@ fn gather(tiles: &[Tile], positions: &[usize]) -> Tile {
 }
 
 /// One index from each of `count` equal parts of `0..len`, jittered so that no period aliases.
-fn spread(count: usize, len: usize) -> impl Iterator<Item = usize> {
+pub(super) fn spread(count: usize, len: usize) -> impl Iterator<Item = usize> {
     const GOLDEN: f64 = 0.618_033_988_749_895;
     (0..count).map(move |part| {
         let (start, end) = (part * len / count, (part + 1) * len / count);

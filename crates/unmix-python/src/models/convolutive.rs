@@ -1,0 +1,91 @@
+//! Fitting the separation of a room, and applying one.
+
+use std::num::NonZeroUsize;
+
+use numpy::{PyArray1, PyArray2, PyArray3, PyReadonlyArray1, PyReadonlyArray3, ToPyArray};
+use pyo3::prelude::*;
+use unmix::{Complex64, ConvolutiveIca, Samples};
+
+use super::{Options, Output, apply};
+use crate::arrays::Table;
+use crate::running::{interruptibly, value_error};
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<ConvolutiveFit>()?;
+    module.add_class::<ConvolutiveUnmixing>()?;
+    module.add_function(wrap_pyfunction!(fit_convolutive, module)?)
+}
+
+#[pyclass(frozen, get_all, module = "unmix._core")]
+struct ConvolutiveFit {
+    components: Py<PyArray3<Complex64>>,
+    mixing: Py<PyArray3<Complex64>>,
+    mean: Py<PyArray1<f64>>,
+    reference: usize,
+    variance_explained: Py<PyArray1<f64>>,
+    dependence: Py<PyArray2<f64>>,
+    iterations: usize,
+    notices: Vec<String>,
+}
+
+#[pyfunction]
+fn fit_convolutive(
+    py: Python<'_>,
+    x: Table<'_>,
+    rate: f64,
+    components: Option<usize>,
+    options: Options,
+) -> PyResult<ConvolutiveFit> {
+    let ica = ConvolutiveIca::new(rate).components(components).threads(options.threads);
+    let samples = x.samples(Vec::new());
+    let samples = &*samples;
+    let fit = interruptibly(py, |progress| ica.fit_with_progress(samples, progress))?;
+    Ok(ConvolutiveFit {
+        components: fit.unmixing.components().to_pyarray(py).unbind(),
+        mixing: fit.unmixing.mixing().to_pyarray(py).unbind(),
+        mean: fit.unmixing.mean().to_pyarray(py).unbind(),
+        reference: fit.unmixing.reference(),
+        variance_explained: fit.variance_explained.to_pyarray(py).unbind(),
+        dependence: fit.dependence.to_pyarray(py).unbind(),
+        iterations: fit.iterations,
+        notices: options.describe(&fit.notices),
+    })
+}
+
+#[pyclass(frozen, module = "unmix._core")]
+struct ConvolutiveUnmixing {
+    model: unmix::ConvolutiveUnmixing,
+    threads: Option<NonZeroUsize>,
+}
+
+#[pymethods]
+impl ConvolutiveUnmixing {
+    #[new]
+    fn new(
+        components: PyReadonlyArray3<'_, Complex64>,
+        mixing: PyReadonlyArray3<'_, Complex64>,
+        mean: PyReadonlyArray1<'_, f64>,
+        reference: usize,
+        rate: f64,
+        threads: Option<NonZeroUsize>,
+    ) -> PyResult<Self> {
+        let model = unmix::ConvolutiveUnmixing::from_parts(
+            components.as_array().to_owned(),
+            mixing.as_array().to_owned(),
+            mean.as_array().to_owned(),
+            reference,
+            rate,
+        );
+        Ok(Self { model: model.map_err(value_error)?, threads })
+    }
+
+    fn sources<'py>(&self, py: Python<'py>, x: Table<'py>) -> Output<'py> {
+        apply(py, &x, self.threads, |x, threads| self.model.sources(x)?.to_array(threads))
+    }
+
+    fn cleaned<'py>(&self, py: Python<'py>, x: Table<'py>, remove: Vec<usize>) -> Output<'py> {
+        apply(py, &x, self.threads, |x, threads| {
+            self.model.cleaned(x, &remove, threads)?.to_array(threads)
+        })
+    }
+}

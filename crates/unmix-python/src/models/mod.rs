@@ -1,0 +1,46 @@
+//! The mixing models that one matrix cannot undo.
+
+mod convolutive;
+
+use std::num::NonZeroUsize;
+
+use ndarray::Array2;
+use numpy::{IntoPyArray, PyArray2};
+use pyo3::prelude::*;
+use unmix::{Notice, Samples, Threads};
+
+use crate::arrays::Table;
+use crate::running::value_error;
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    convolutive::register(module)
+}
+
+/// The options of a fit, from a dictionary.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Options {
+    threads: Option<NonZeroUsize>,
+    names: Vec<String>,
+}
+
+impl Options {
+    fn describe(&self, notices: &[Notice]) -> Vec<String> {
+        notices.iter().map(|notice| notice.describe(&self.names)).collect()
+    }
+}
+
+type Output<'py> = PyResult<Bound<'py, PyArray2<f64>>>;
+
+/// The result of an `operation` on `input`, computed with the GIL released.
+fn apply<'py>(
+    py: Python<'py>,
+    input: &Table<'py>,
+    threads: Option<NonZeroUsize>,
+    operation: impl FnOnce(&dyn Samples, &Threads) -> unmix::Result<Array2<f64>> + Send,
+) -> Output<'py> {
+    let samples = input.samples(Vec::new());
+    let samples = &*samples;
+    let output = py.detach(|| operation(samples, &Threads::new(threads)));
+    Ok(output.map_err(value_error)?.into_pyarray(py))
+}

@@ -1,0 +1,1 @@
+"""The mixing models that one matrix cannot undo."""

@@ -1,0 +1,84 @@
+"""The separation of a room, as a scikit-learn transformer."""
+
+from numbers import Integral, Real
+
+from numpy.typing import ArrayLike
+from sklearn.utils import check_scalar
+
+from unmix import _core
+from unmix._models.separator import Separator
+
+
+class ConvolutiveICA(Separator):
+    """Separates sources that reach 2 to 8 microphones with delays and echoes.
+
+    `transform` gives each source as the first channel hears it, row for row and in its units.
+    Rows are in time order. Nothing is random.
+
+    Parameters
+    ----------
+    rate : float
+        The sampling rate in hertz, which sets the length of a frame.
+    n_components : int, default=None
+        How many sources to find. By default, the channels' rank.
+    n_jobs : int, default=None
+        The most threads to use. By default one a core, or `OMP_NUM_THREADS` where that is set.
+
+    Attributes
+    ----------
+    components_ : complex array of shape (n_frequencies, n_components, n_channels)
+        The unmixing matrix of each frequency, from 0 to half the rate.
+    mixing_ : complex array of shape (n_frequencies, n_channels, n_components)
+        The matrices back. A source's column here times its row in `components_` is its part of
+        each channel.
+    mean_ : array of shape (n_channels,)
+        Each channel's mean, which belongs to no source.
+    reference_ : int
+        The channel at which the sources are heard: the first that is not flat.
+    explained_variance_ratio_ : array of shape (n_components,)
+        Each source's share of the power at that channel. The loudest comes first.
+    dependence_ : array of shape (n_components, n_components)
+        The correlation of each pair's loudness over time, as a mean over frequency. It is near 0
+        for independent sources.
+    n_iter_ : int
+        The steps of descent that were taken.
+    notices_ : list of str
+        What the fit found in the data. Each is also raised as an `UnmixWarning`.
+
+    Examples
+    --------
+    >>> import numpy as np, unmix
+    >>> rng = np.random.default_rng(0)
+    >>> a, b = rng.normal(size=(2, 80_000)) * rng.exponential(size=(2, 40)).repeat(2000, axis=1)
+    >>> x = np.column_stack([a + np.roll(b, 3), np.roll(a, 3) + b])
+    >>> found = unmix.ConvolutiveICA(rate=8000).fit_transform(x)
+    >>> bool(np.corrcoef(a, found.T)[0, 1:].max() > 0.99)
+    True
+    """
+
+    def __init__(
+        self, rate: float, n_components: int | None = None, n_jobs: int | None = None
+    ) -> None:
+        self.rate = rate
+        self.n_components = n_components
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: object = None) -> "ConvolutiveICA":
+        """Separate `X`, of shape (n_samples, n_channels). `y` is ignored."""
+        rate = check_scalar(self.rate, "rate", Real)
+        if self.n_components is not None:
+            check_scalar(self.n_components, "n_components", Integral, min_val=1)
+        samples, options = self._prepare(X)
+        fit = _core.fit_convolutive(samples, rate, self.n_components, options)
+        self.components_, self.mixing_, self.mean_ = fit.components, fit.mixing, fit.mean
+        self.reference_, self._fitted_rate = fit.reference, rate
+        self.explained_variance_ratio_, self.dependence_ = fit.variance_explained, fit.dependence
+        self.n_iter_ = fit.iterations
+        self._announce(fit.notices)
+        return self
+
+    def _unmixing(self) -> _core.ConvolutiveUnmixing:
+        matrices = self.components_, self.mixing_, self.mean_
+        return _core.ConvolutiveUnmixing(
+            *matrices, self.reference_, self._fitted_rate, self._threads()
+        )
