@@ -1,7 +1,7 @@
 """Blind source separation that learns each source's density and leaves spurious minima."""
 
 from unmix._core import __version__
-from unmix._ica import ICA, UnmixWarning
+from unmix._ica import ICA, TemporalICA, UnmixWarning, extract
 from unmix._information.landscapes import Landscape, Minimum, landscape
 from unmix._information.measures import (
     entropy,
@@ -12,6 +12,7 @@ from unmix._information.measures import (
 from unmix._information.mixtures import JointMixture, Mixture
 from unmix._information.sfd import Comparison, compare_estimator, descend, score_difference
 from unmix._models.convolutive import ConvolutiveICA
+from unmix._trust import Trust
 
 __all__ = [
     "ICA",
@@ -21,11 +22,14 @@ __all__ = [
     "Landscape",
     "Minimum",
     "Mixture",
+    "TemporalICA",
+    "Trust",
     "UnmixWarning",
     "__version__",
     "compare_estimator",
     "descend",
     "entropy",
+    "extract",
     "landscape",
     "mutual_information",
     "pairwise_mutual_information",

@@ -9,6 +9,7 @@ from unmix._information.arguments import Floats
 __version__: str
 
 class _Options(TypedDict):
+    temporal: bool
     components: int | None
     start: NDArray[np.float64] | None
     high_pass: tuple[float, float] | None
@@ -28,6 +29,14 @@ class Fit:
     notices: list[str]
 
 def fit(x: NDArray[Any], options: _Options) -> Fit: ...
+def extract(x: NDArray[Any], count: int) -> NDArray[np.float64]: ...
+
+class Trust:
+    components: list[tuple[str, float, str, bool]]
+    groups: list[list[int]]
+    dependence: NDArray[np.float64]
+    delayed: bool
+    warning: str | None
 
 class Unmixing:
     def __init__(
@@ -39,6 +48,7 @@ class Unmixing:
         threads: int | None,
     ) -> None: ...
     def sources(self, x: NDArray[Any]) -> NDArray[np.float64]: ...
+    def trust(self, x: NDArray[Any], options: _Options) -> Trust: ...
     def remixed(self, sources: NDArray[Any]) -> NDArray[np.float64]: ...
     def cleaned(self, x: NDArray[Any], remove: list[int]) -> NDArray[np.float64]: ...
 

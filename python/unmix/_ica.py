@@ -13,6 +13,7 @@ from sklearn.utils import check_array, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from unmix import _core
+from unmix._trust import Trust
 
 # The core reads these types in place, and names the row and channel of a NaN itself.
 _ARRAY: dict[str, Any] = {
@@ -109,36 +110,46 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         components = [check_scalar(k, "each of remove", Integral, min_val=0) for k in remove]
         return self._unmixing().cleaned(validate_data(self, X, reset=False, **_ARRAY), components)
 
+    def trust(self, X: ArrayLike) -> Trust:
+        """A verdict, a leak and a reason for each component, from the data that was fitted."""
+        return Trust.from_core(self._trust(X, breaks=[]))
+
+    def _trust(self, X: ArrayLike, breaks: list[int]) -> _core.Trust:
+        unmixing = self._unmixing()
+        return unmixing.trust(validate_data(self, X, reset=False, **_ARRAY), self._options(breaks))
+
     def _fit(self, X: ArrayLike, breaks: list[int]) -> "ICA":
-        if self.n_components is not None:
-            check_scalar(self.n_components, "n_components", Integral, min_val=1)
-        samples, high_pass = validate_data(self, X, **_ARRAY), self._cutoff_and_rate()
-        fit = _core.fit(
-            samples,
-            {
-                "components": self.n_components,
-                "start": None if self.start is None else check_array(self.start, dtype=float),
-                "high_pass": high_pass,
-                "max_iterations": check_scalar(self.max_iter, "max_iter", Integral, min_val=0),
-                "threads": self._threads(),
-                "breaks": breaks,
-                "names": list(getattr(self, "feature_names_in_", [])),
-            },
-        )
+        fit = _core.fit(validate_data(self, X, **_ARRAY), self._options(breaks))
         self.components_, self.mixing_, self.mean_ = fit.components, fit.mixing, fit.mean
         self.explained_variance_ratio_, self.rank_ = fit.variance_explained, fit.rank
         self.n_iter_, self.converged_, self.notices_ = fit.iterations, fit.converged, fit.notices
-        self._fitted_high_pass = high_pass
+        self._fitted_high_pass = self._cutoff_and_rate()
         for notice in self.notices_:
             warnings.warn(notice, UnmixWarning, stacklevel=3)
         return self
+
+    def _options(self, breaks: list[int]) -> "_core._Options":
+        if self.n_components is not None:
+            check_scalar(self.n_components, "n_components", Integral, min_val=1)
+        return {
+            "temporal": isinstance(self, TemporalICA),
+            "components": self.n_components,
+            "start": None if self.start is None else check_array(self.start, dtype=float),
+            "high_pass": self._cutoff_and_rate(),
+            "max_iterations": check_scalar(self.max_iter, "max_iter", Integral, min_val=0),
+            "threads": self._threads(),
+            "breaks": breaks,
+            "names": list(getattr(self, "feature_names_in_", [])),
+        }
 
     def _cutoff_and_rate(self) -> tuple[float, float] | None:
         if not self.high_pass:
             return None
         if self.rate is None:
             raise ValueError("high_pass needs the sampling rate: pass rate too")
-        return check_scalar(self.high_pass, "high_pass", Real), check_scalar(self.rate, "rate", Real)
+        return check_scalar(self.high_pass, "high_pass", Real), check_scalar(
+            self.rate, "rate", Real
+        )
 
     def _threads(self) -> int | None:
         return None if self.n_jobs is None else int(effective_n_jobs(self.n_jobs))
@@ -152,3 +163,22 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     @property
     def _n_features_out(self) -> int:
         return len(self.components_)
+
+
+class TemporalICA(ICA):
+    """As `ICA`, for rows in time order: it minimises the mutual information *rate*.
+
+    Each source is described by its density or by its spectrogram, whichever fits it better. That
+    leaves far less error on signals with a spectrum or a changing loudness, and separates Gaussian
+    sources whose spectra differ. The parameters, attributes and methods are those of `ICA`.
+    """
+
+
+def extract(x: ArrayLike, count: int = 1) -> NDArray[np.float64]:
+    """The (count, channels) unmixing rows of the sources of least entropy, least first.
+
+    Each is a minimum of one output's entropy at unit variance, and never a mixing one.
+    `x` is (samples, channels), and the sources are `(x - x.mean(0)) @ rows.T`.
+    """
+    check_scalar(count, "count", Integral, min_val=1)
+    return _core.extract(check_array(x, **_ARRAY), count)

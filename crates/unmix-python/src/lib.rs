@@ -6,6 +6,7 @@ mod information;
 mod models;
 mod running;
 mod separation;
+mod trust;
 
 use pyo3::prelude::*;
 

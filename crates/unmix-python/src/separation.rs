@@ -5,14 +5,17 @@ use std::num::NonZeroUsize;
 use ndarray::Array2;
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
-use unmix::{HighPass, Ica, Samples, Threads};
+use unmix::{HighPass, Ica, Method, Samples, Threads};
 
 use crate::arrays::Table;
 use crate::running::{interruptibly, value_error};
+use crate::trust::Trust;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Fit>()?;
     module.add_class::<Unmixing>()?;
+    module.add_class::<Trust>()?;
+    module.add_function(wrap_pyfunction!(extract, module)?)?;
     module.add_function(wrap_pyfunction!(fit, module)?)
 }
 
@@ -20,6 +23,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct Options<'py> {
+    temporal: bool,
     components: Option<usize>,
     start: Option<PyReadonlyArray2<'py, f64>>,
     high_pass: Option<(f64, f64)>,
@@ -41,14 +45,30 @@ struct Fit {
     notices: Vec<String>,
 }
 
+impl Options<'_> {
+    fn ica(&self) -> PyResult<Ica> {
+        Ok(Ica::new()
+            .method(if self.temporal { Method::Temporal } else { Method::Density })
+            .components(self.components)
+            .start(self.start.as_ref().map(|start| start.as_array().to_owned()))
+            .high_pass(filter(self.high_pass)?)
+            .max_iterations(self.max_iterations)
+            .threads(self.threads))
+    }
+}
+
+#[pyfunction]
+fn extract<'py>(py: Python<'py>, x: Table<'py>, count: usize) -> Output<'py> {
+    let samples = x.samples(Vec::new());
+    let samples = &*samples;
+    let rows =
+        interruptibly(py, |progress| Ica::new().extract_with_progress(samples, count, progress))?;
+    Ok(rows.into_pyarray(py))
+}
+
 #[pyfunction]
 fn fit(py: Python<'_>, x: Table<'_>, options: Options<'_>) -> PyResult<Fit> {
-    let ica = Ica::new()
-        .components(options.components)
-        .start(options.start.map(|start| start.as_array().to_owned()))
-        .high_pass(filter(options.high_pass)?)
-        .max_iterations(options.max_iterations)
-        .threads(options.threads);
+    let ica = options.ica()?;
     let samples = x.samples(options.breaks);
     let samples = &*samples;
     let fit = interruptibly(py, |progress| ica.fit_with_progress(samples, progress))?;
@@ -101,6 +121,13 @@ impl Unmixing {
 
     fn sources<'py>(&self, py: Python<'py>, x: Table<'py>) -> Output<'py> {
         self.apply(py, &x, |x, threads| self.model.sources(x)?.to_array(threads))
+    }
+
+    fn trust(&self, py: Python<'_>, x: Table<'_>, options: Options<'_>) -> PyResult<Trust> {
+        let (ica, samples) = (options.ica()?, x.samples(options.breaks));
+        let samples = &*samples;
+        interruptibly(py, |progress| ica.trust_with_progress(&self.model, samples, progress))
+            .map(Trust)
     }
 
     fn remixed<'py>(&self, py: Python<'py>, sources: Table<'py>) -> Output<'py> {

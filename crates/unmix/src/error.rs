@@ -30,6 +30,8 @@ pub enum Error {
     MatrixNotFinite { what: &'static str },
     /// The start's rows do not span the space of the components.
     SingularStart,
+    /// The recording does not vary in every component of the model that is judged on it.
+    NotTheRecording,
     /// There is no such `component` among `count`.
     NoSuchComponent { component: usize, count: usize },
     /// No filter has this `cutoff` at this sampling `rate`.
@@ -85,6 +87,7 @@ impl Error {
             Self::SingularStart => {
                 "the rows of the start give linearly dependent signals".to_owned()
             }
+            Self::NotTheRecording => "the recording does not vary in every component of the model: is it the one that was fitted?".to_owned(),
             Self::NoSuchComponent { component, count } => {
                 format!("there is no component {component}: the {count} components count from 0")
             }

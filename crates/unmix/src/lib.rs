@@ -11,6 +11,7 @@ mod notice;
 mod progress;
 mod samples;
 mod separation;
+mod trust;
 
 pub use compute::Threads;
 pub use density::{JointMixture, Mixture, MixtureError};
@@ -25,4 +26,7 @@ pub use notice::Notice;
 pub use num_complex::Complex64;
 pub use progress::{Progress, Stage};
 pub use samples::{HighPass, Sample, Samples, WithBreaks};
-pub use separation::{ConvolutiveFit, ConvolutiveIca, ConvolutiveUnmixing, Fit, Ica, Unmixing};
+pub use separation::{
+    ConvolutiveFit, ConvolutiveIca, ConvolutiveUnmixing, Fit, Ica, Method, Unmixing,
+};
+pub use trust::{Density, Judgement, Reason, Trust, Verdict};

@@ -27,6 +27,8 @@ pub enum Stage {
     Escaping,
     /// Descending with all the detail that the samples support.
     Sharpening,
+    /// Measuring how far each component can be trusted. Its two refits pass through the others.
+    Judging,
 }
 
 impl fmt::Display for Stage {
@@ -36,6 +38,7 @@ impl fmt::Display for Stage {
             Self::Descending => "descending",
             Self::Escaping => "checking for spurious minima",
             Self::Sharpening => "sharpening",
+            Self::Judging => "judging",
         })
     }
 }

@@ -5,6 +5,8 @@ use std::ops::Range;
 use aligned_vec::{AVec, ConstAlign};
 use ndarray::{ArrayRef2, ArrayView2, ArrayViewMut2, ShapeBuilder};
 
+use super::Kernels;
+
 /// A cache-sized block of float32 signals, one row a signal.
 ///
 /// Rows start on cache lines and are padded with zeros, so kernels need no scalar tail.
@@ -57,6 +59,13 @@ impl Tile {
     pub fn row_mut(&mut self, row: usize) -> &mut [f32] {
         let len = self.len;
         &mut self.padded_mut(row..row + 1)[..len]
+    }
+
+    /// `matrix · self`
+    pub fn mixed(&self, matrix: &ArrayRef2<f64>) -> Self {
+        let mut mixed = Self::default();
+        Kernels::best().mix(&Kernels::weights(matrix), self, &mut mixed);
+        mixed
     }
 
     /// The sum of squares over the rows, at each sample.

@@ -3,8 +3,10 @@
 mod histogram;
 mod log_spline;
 mod mixture;
+mod spectrogram;
 
 pub(crate) use histogram::Histogram;
 pub(crate) use log_spline::{Detail, LogSpline};
 pub(crate) use mixture::{Covariance, fit_mixture};
 pub use mixture::{JointMixture, Mixture, MixtureError};
+pub(crate) use spectrogram::{BAND, FRAMES, Lanes, Spectrogram};

@@ -52,6 +52,11 @@ impl Stretches {
         &self.runs
     }
 
+    /// The positions of each run.
+    pub fn positions(&self) -> impl Iterator<Item = Range<usize>> {
+        self.starts.windows(2).map(|ends| ends[0]..ends[1])
+    }
+
     /// The number of rows in all runs.
     pub fn len(&self) -> usize {
         self.starts[self.runs.len()]

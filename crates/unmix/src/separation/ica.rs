@@ -6,11 +6,11 @@ use std::ops::{ControlFlow, Range};
 use ndarray::{Array1, Array2, ArrayRef2, Axis};
 
 use super::Unmixing;
-use super::search::{Solution, minimise_mutual_information};
-use super::whitening::{Whitened, Whitening};
+use super::search::{Method, Plan, Solution, extract, minimise_mutual_information};
+use super::whitening::{Glitch, Whitened, Whitening};
 use crate::compute::linalg::{inverse, nearest_orthonormal_rows, normalise_rows, product};
 use crate::progress::Monitor;
-use crate::{Error, HighPass, Notice, Progress, Result, Samples, Threads};
+use crate::{Error, HighPass, Notice, Progress, Result, Samples, Stage, Threads, Trust, trust};
 
 /// Below this many samples for each weight, components mostly fit noise.
 const SAMPLES_FOR_A_WEIGHT: usize = 2;
@@ -41,6 +41,7 @@ const SAMPLES_FOR_A_WEIGHT: usize = 2;
 pub struct Ica {
     whitening: Whitening,
     start: Option<Array2<f64>>,
+    method: Method,
     max_iterations: usize,
     threads: Option<NonZeroUsize>,
 }
@@ -69,7 +70,13 @@ pub struct Fit {
 
 impl Default for Ica {
     fn default() -> Self {
-        Self { whitening: Whitening::default(), start: None, max_iterations: 1000, threads: None }
+        Self {
+            whitening: Whitening::default(),
+            start: None,
+            method: Method::Density,
+            max_iterations: Plan::DEFAULT_STEPS,
+            threads: None,
+        }
     }
 }
 
@@ -77,6 +84,13 @@ impl Ica {
     /// The default options.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Chooses what describes a source. [`Method::Temporal`] uses the order of the rows, which leaves
+    /// far less error on signals with a spectrum or a changing loudness, Gaussian ones included.
+    pub fn method(mut self, method: Method) -> Self {
+        self.method = method;
+        self
     }
 
     /// Separates only this many leading principal components of the channels, each scaled to unit
@@ -135,7 +149,7 @@ impl Ica {
             let solution = minimise_mutual_information(
                 &white,
                 start(&white)?,
-                self.max_iterations,
+                Plan::thorough(self.method, self.max_iterations),
                 &threads,
                 &mut monitor,
             )?;
@@ -146,8 +160,7 @@ impl Ica {
         let (fit, glitches) = separate(&[], &|white| self.first_point(white))?;
         let (components, rows) =
             (fit.unmixing.components(), fit.fitted_rows.iter().map(Range::len).sum());
-        let spikes = glitches.iter().filter(|glitch| glitch.belongs_to_a_source(&components, rows));
-        let spikes: Vec<_> = spikes.map(|glitch| glitch.row).collect();
+        let spikes = spikes(&glitches, &components, rows);
         if spikes.is_empty() {
             return Ok(fit);
         }
@@ -155,6 +168,87 @@ impl Ica {
             in_white_space(&components, white).or_else(|_| self.first_point(white))
         };
         Ok(separate(&spikes, &resume)?.0)
+    }
+
+    /// Judges each component of `unmixing` on `samples`, which are normally the ones that it was
+    /// fitted to. The method, the rows that are left out and the threads are taken from `self`.
+    pub fn trust(&self, unmixing: &Unmixing, samples: &dyn Samples) -> Result<Trust> {
+        self.trust_with_progress(unmixing, samples, &mut |_| ControlFlow::Continue(()))
+    }
+
+    /// As [`Self::trust`], with `progress` as in [`Self::fit_with_progress`].
+    pub fn trust_with_progress(
+        &self,
+        unmixing: &Unmixing,
+        samples: &dyn Samples,
+        progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Trust> {
+        let mut as_one_stage = |at: Progress| progress(Progress { stage: Stage::Judging, ..at });
+        let (threads, mut monitor) = (Threads::new(self.threads), Monitor::new(&mut as_one_stage));
+        let (components, found) = (unmixing.components(), samples.size());
+        if found.1 != components.ncols() {
+            return Err(Error::Shape {
+                what: "the recording",
+                found,
+                expected: (found.0, components.ncols()),
+            });
+        }
+        let whitening = Whitening {
+            components: Some(components.nrows()),
+            high_pass: unmixing.high_pass(),
+            left_out: self.whitening.left_out.clone(),
+            within: Some(components.to_owned()),
+        };
+        let mismatch = |error| match error {
+            Error::Components { .. } | Error::Flat | Error::SingularStart => Error::NotTheRecording,
+            error => error,
+        };
+        let mut white = whitening.run(samples, &[], &threads, &mut monitor).map_err(mismatch)?;
+        let spikes = spikes(&white.glitches, &components, white.rows());
+        if !spikes.is_empty() {
+            drop(white);
+            white = whitening.run(samples, &spikes, &threads, &mut monitor).map_err(mismatch)?;
+        }
+        let outputs = in_white_space(&components, &white).map_err(mismatch)?;
+        trust::judge(&white, &outputs, self.method, &threads, &mut monitor)
+    }
+
+    /// The (count, channels) unmixing rows of the `count` sources of least entropy, least first.
+    ///
+    /// Each is a minimum of one output's entropy at unit variance, and never a mixing one. For a few
+    /// sources among many channels, this costs less than a fit. The start and the method are unused.
+    ///
+    /// ```
+    /// use ndarray::{Array2, array};
+    ///
+    /// let sources = Array2::from_shape_fn((2000, 2), |(row, source)| match source {
+    ///     0 => (row as f64 * 0.013).fract(),
+    ///     _ => (row as f64 * 0.05).sin(),
+    /// });
+    /// let mixing = array![[1.0, 0.6], [0.4, 1.0]];
+    /// let sine = unmix::Ica::new().extract(&sources.dot(&mixing.t()), 1)?.dot(&mixing);
+    /// assert!(sine[(0, 0)].abs() < 0.05 * sine[(0, 1)].abs());
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
+    pub fn extract(&self, samples: &dyn Samples, count: usize) -> Result<Array2<f64>> {
+        self.extract_with_progress(samples, count, &mut |_| ControlFlow::Continue(()))
+    }
+
+    /// As [`Self::extract`], with `progress` as in [`Self::fit_with_progress`].
+    pub fn extract_with_progress(
+        &self,
+        samples: &dyn Samples,
+        count: usize,
+        progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Array2<f64>> {
+        let (threads, mut monitor) = (Threads::new(self.threads), Monitor::new(progress));
+        let white = self.whitening.run(samples, &[], &threads, &mut monitor)?;
+        if !(1..=white.dimensions()).contains(&count) {
+            return Err(Error::Components { asked: count, possible: white.dimensions() });
+        }
+        let rows = extract(&white, count, &threads, &mut monitor)?;
+        let signs = signs(&product(&white.colourer, &rows.t()));
+        Ok(product(&rows, &white.whitener) * signs.insert_axis(Axis(1)))
     }
 
     fn whitening_for(&self, samples: &dyn Samples) -> Result<Whitening> {
@@ -180,9 +274,7 @@ impl Ica {
         let mut order: Vec<_> = (0..explained.len()).collect();
         order.sort_by(|&i, &j| explained[j].total_cmp(&explained[i]));
         let mixing = mixing.select(Axis(1), &order);
-        let largest =
-            |most: &f64, weight: &f64| if weight.abs() > most.abs() { *weight } else { *most };
-        let signs = mixing.fold_axis(Axis(0), 0.0, largest).signum();
+        let signs = signs(&mixing);
         let components = product(&solution.unmixing.select(Axis(0), &order), &white.whitener)
             * signs.view().insert_axis(Axis(1));
 
@@ -208,6 +300,18 @@ impl Ica {
             notices,
         })
     }
+}
+
+/// The rows of those glitches that are values of a source after all.
+fn spikes(glitches: &[Glitch], components: &ArrayRef2<f64>, rows: usize) -> Vec<usize> {
+    let spikes = glitches.iter().filter(|glitch| glitch.belongs_to_a_source(components, rows));
+    spikes.map(|glitch| glitch.row).collect()
+}
+
+/// The sign of each column's largest weight.
+fn signs(mixing: &ArrayRef2<f64>) -> Array1<f64> {
+    let larger = |most: &f64, weight: &f64| if weight.abs() > most.abs() { *weight } else { *most };
+    mixing.fold_axis(Axis(0), 0.0, larger).signum()
 }
 
 /// The matrix that gives the same outputs from the white signals as `unmixing` from the channels.

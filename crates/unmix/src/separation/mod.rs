@@ -9,4 +9,7 @@ mod whitening;
 
 pub use convolutive::{ConvolutiveFit, ConvolutiveIca, ConvolutiveUnmixing};
 pub use ica::{Fit, Ica};
+pub use search::Method;
+pub(crate) use search::{Plan, assess, minimise_mutual_information};
 pub use unmixing::Unmixing;
+pub(crate) use whitening::Whitened;

@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 
 pub(crate) use bins::LogBins;
 use fearless_simd::{Level, Simd, dispatch};
+use ndarray::ArrayRef2;
 pub(crate) use piecewise::{PIECES, Piece, PiecewiseQuadratic};
 pub(crate) use products::ROW_GROUP;
 
@@ -61,9 +62,15 @@ impl Kernels {
         dispatch!(self.0, simd => products::mix(simd, weights, input, output));
     }
 
-    /// `sums += left · rightᵀ`, for row-major `sums`.
-    pub fn correlate(self, left: &Tile, right: &Tile, sums: &mut [f64]) {
-        debug_assert_eq!((left.len(), sums.len()), (right.len(), left.rows() * right.rows()));
+    /// A matrix as the weights that [`Self::mix`] takes.
+    pub fn weights(matrix: &ArrayRef2<f64>) -> Vec<f32> {
+        matrix.iter().map(|&weight| weight as f32).collect()
+    }
+
+    /// `sums += left · rightᵀ`
+    pub fn add_correlation(self, left: &Tile, right: &Tile, sums: &mut ArrayRef2<f64>) {
+        debug_assert_eq!((left.len(), sums.dim()), (right.len(), (left.rows(), right.rows())));
+        let sums = sums.as_slice_mut().expect("sums are row-major");
         dispatch!(self.0, simd => products::correlate(simd, left, right, sums));
     }
 

@@ -31,8 +31,8 @@ proptest! {
             let mut output = tile(&random(3, 20, 640));
             kernels.mix(weights.as_slice().unwrap(), &input, &mut output);
             prop_assert!((&output.view() - &mixed).iter().all(|error| error.abs() < 1e-4), "{name}");
-            let mut sums = vec![1.0; rows * depth];
-            kernels.correlate(&output, &input, &mut sums);
+            let mut sums = Array2::ones((rows, depth));
+            kernels.add_correlation(&output, &input, &mut sums);
             let close = |(sum, exact): (&f64, &f64)| (sum - 1.0 - exact).abs() < 0.01;
             prop_assert!(sums.iter().zip(&correlated).all(close), "{name}");
         }

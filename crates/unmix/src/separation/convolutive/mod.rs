@@ -156,7 +156,7 @@ impl ConvolutiveIca {
         monitor: &mut Monitor<'_>,
     ) -> Result<Channels> {
         let left_out = Stretches::of(samples).without(framed).runs().to_vec();
-        let whitening = Whitening { components: self.components, high_pass: None, left_out };
+        let whitening = Whitening { components: self.components, left_out, ..Whitening::default() };
         let mut white = whitening.run(samples, &[], threads, monitor)?;
         // Frames are kept whole. The source model gives those with a glitch no weight.
         white.notices.retain(|notice| {

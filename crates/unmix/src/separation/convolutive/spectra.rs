@@ -120,14 +120,14 @@ impl<'a> Spectra<'a> {
     pub fn dependence(&self) -> Array2<f64> {
         let (kernels, count) = (Kernels::best(), self.sources());
         let bands = self.threads.map(self.cost(), self.bins.chunks(BAND), |band| {
-            let mut sums = vec![0.0; count * count];
+            let mut sums = Array2::zeros((count, count));
             for bin in band {
                 let mut sizes = bin.powers.clone();
                 sizes.view_mut().mapv_inplace(f32::sqrt);
                 kernels.standardise(&mut sizes);
-                kernels.correlate(&sum([(bin.say, &sizes)]), &sizes, &mut sums);
+                kernels.add_correlation(&sum([(bin.say, &sizes)]), &sizes, &mut sums);
             }
-            Array1::from(sums)
+            sums.into_flat()
         });
         let sums = bands.iter().fold(Array1::zeros(count * count), |sums, band| sums + band);
         sums.into_shape_with_order((count, count)).expect("there is a sum for each pair")

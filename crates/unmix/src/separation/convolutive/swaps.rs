@@ -88,8 +88,7 @@ fn follow(
     for (index, (bin, activity)) in (first..).zip(bins.iter_mut().zip(activities)) {
         directions.shares(bin, index, &mut likeness);
         likeness *= directions.coherence;
-        let sums = likeness.as_slice_mut().expect("the likenesses are row-major");
-        Kernels::best().correlate(activity, guide, sums);
+        Kernels::best().add_correlation(activity, guide, &mut likeness);
         let order = best_order(&likeness);
         if !order.is_sorted() {
             bin.reorder(&order);

@@ -5,13 +5,45 @@ use std::ops::Range;
 use ndarray::{Array1, Array2, ArrayRef2, ArrayView1, Axis, s};
 
 use super::model::{Evaluation, SourceModel};
-use super::signals::{Signals, single_precision};
+use super::signals::Signals;
 use crate::compute::linalg::product;
 use crate::compute::{Kernels, ROW_GROUP, Tile, batches};
 use crate::density::{Detail, Histogram, LogSpline};
 
 /// More samples than this do not improve a density by enough to repay counting them.
 const MOST_COUNTED_TILES: usize = 512;
+
+/// Twice the log likelihood ratio that a search in this many dimensions finds in noise.
+pub(super) fn evidence_by_chance(dimensions: usize) -> f64 {
+    25.0 + 3.0 * dimensions as f64
+}
+
+/// For each output: its surprise, its score's slope, and its score times each white signal.
+#[derive(Clone)]
+pub(super) struct Moments {
+    pub entropies: Array1<f64>,
+    pub slopes: Array1<f64>,
+    pub score_by_signal: Array2<f64>,
+}
+
+impl Moments {
+    fn add(self, other: Self) -> Self {
+        Self {
+            entropies: self.entropies + other.entropies,
+            slopes: self.slopes + other.slopes,
+            score_by_signal: self.score_by_signal + other.score_by_signal,
+        }
+    }
+
+    fn over(self, rows: usize) -> Self {
+        let rows = rows as f64;
+        Self {
+            entropies: self.entropies / rows,
+            slopes: self.slopes / rows,
+            score_by_signal: self.score_by_signal / rows,
+        }
+    }
+}
 
 pub(crate) struct Densities<'a> {
     signals: &'a Signals<'a>,
@@ -42,10 +74,13 @@ impl<'a> Densities<'a> {
         }
     }
 
+    pub fn sources(&self) -> &[LogSpline] {
+        &self.sources
+    }
+
     /// The outputs whose densities are no further from a Gaussian than a search would find in noise.
     pub fn gaussian(&self) -> Vec<usize> {
-        // Twice the log likelihood ratio, which grows with the dimensions that were searched.
-        let by_chance = 25.0 + 3.0 * self.sources.len() as f64;
+        let by_chance = evidence_by_chance(self.sources.len());
         let evidence =
             |output: usize| 2.0 * self.effective_samples[output] * self.sources[output].negentropy;
         (0..self.sources.len()).filter(|&output| evidence(output) < by_chance).collect()
@@ -72,42 +107,89 @@ impl<'a> Densities<'a> {
         bins.into_iter().zip(counts).map(|(bins, counts)| Histogram::new(bins, &counts)).collect()
     }
 
-    /// A row for each output: the sums of its score times each white signal, of its surprise and
-    /// of its score's slope.
-    fn sum(
-        &self,
-        weights: &[f32],
-        tiles: Range<usize>,
-        scores: &mut Tile,
-    ) -> (Vec<f64>, Vec<[f64; 2]>) {
-        let (kernels, count) = (Kernels::best(), self.sources.len());
-        let (mut products, mut sums) = (vec![0.0; count * count], vec![[0.0; 2]; count]);
-        for tile in &self.tiles[tiles] {
+    /// Means over the samples, for outputs that need not be as many as the signals.
+    pub(super) fn moments(&self, rows: &ArrayRef2<f64>) -> Moments {
+        let weights = Kernels::weights(rows);
+        let cost = self.rows * rows.nrows() * (16 + rows.ncols()) / 48;
+        let sum =
+            |scores: &mut Tile, tiles: Range<usize>| self.sum(&weights, &self.tiles[tiles], scores);
+        let sums = self.signals.threads.map_with_scratch(
+            cost,
+            batches(self.tiles.len(), rows.len()),
+            Tile::default,
+            sum,
+        );
+        sums.into_iter().reduce(Moments::add).expect("there is a tile").over(self.rows)
+    }
+
+    /// The sandwich estimate. Sums over long parts of the recording allow for correlation in time.
+    pub fn error_variances(&self, unmixing: &ArrayRef2<f64>) -> Array2<f64> {
+        const PARTS: usize = 16;
+        let (white, weights) = (self.signals.white, Kernels::weights(unmixing));
+        let (parts, rows) = (PARTS.min(white.rows()), white.rows());
+        let sum_part = |scores: &mut Tile, part: usize| {
+            let (first, end) = (part * rows / parts, (part + 1) * rows / parts);
+            let excerpts = (first..end)
+                .step_by(Tile::LEN)
+                .map(|first| white.excerpt(first..end.min(first + Tile::LEN)));
+            let sums = excerpts.map(|excerpt| self.sum(&weights, &[&excerpt], scores));
+            sums.reduce(Moments::add).expect("a part has a row").over(rows)
+        };
+        let parts = self.signals.threads.map_with_scratch(
+            rows * unmixing.len() / 32,
+            0..parts,
+            Tile::default,
+            sum_part,
+        );
+        let whole = parts.iter().cloned().reduce(Moments::add).expect("there is a part");
+        let hessian = self.evaluation(unmixing, &whole).hessian();
+        let deviation =
+            |part: &Moments| &part.score_by_signal - &whole.score_by_signal / parts.len() as f64;
+        let squares = parts
+            .iter()
+            .map(|part| hessian.solve(&product(&deviation(part), &unmixing.t())).pow2());
+        squares.fold(Array2::zeros(unmixing.raw_dim()), |total, squares| total + squares)
+            * (PARTS as f64 / (PARTS - 1) as f64)
+    }
+
+    fn sum(&self, weights: &[f32], tiles: &[&Tile], scores: &mut Tile) -> Moments {
+        let (kernels, count, signals) =
+            (Kernels::best(), self.sources.len(), self.signals.white.dimensions());
+        let (mut entropies, mut slopes, mut products) =
+            (Array1::zeros(count), Array1::zeros(count), Array2::zeros((count, signals)));
+        for tile in tiles {
             // A group's outputs become scores and meet the signals again while all are in cache.
             for first in (0..count).step_by(ROW_GROUP) {
                 let group = first..count.min(first + ROW_GROUP);
-                let entries = group.start * count..group.end * count;
-                kernels.mix(&weights[entries.clone()], tile, scores);
-                for (row, output) in group.enumerate() {
+                kernels.mix(&weights[group.start * signals..group.end * signals], tile, scores);
+                for (row, output) in group.clone().enumerate() {
                     let [surprise, slope] =
                         kernels.differentiate(&self.sources[output].surprise, scores, row);
-                    sums[output] = [sums[output][0] + surprise, sums[output][1] + slope];
+                    entropies[output] += surprise;
+                    slopes[output] += slope;
                 }
-                kernels.correlate(scores, tile, &mut products[entries]);
+                kernels.add_correlation(scores, tile, &mut products.slice_mut(s![group, ..]));
             }
         }
-        (products, sums)
+        Moments { entropies, slopes, score_by_signal: products }
+    }
+
+    fn evaluation(&self, unmixing: &ArrayRef2<f64>, moments: &Moments) -> Evaluation {
+        Evaluation {
+            entropies: moments.entropies.clone(),
+            score_by_output: product(&moments.score_by_signal, &unmixing.t()),
+            curvature: self.curvature(unmixing, moments.slopes.view()),
+        }
     }
 
     /// For independent outputs, each row is the mean slope of that output's score. But where a few
     /// samples hold an output's power, what counts is the other outputs' scores at just those.
-    fn curvature(&self, weights: &[f32], slopes: ArrayView1<'_, f64>) -> Array2<f64> {
+    fn curvature(&self, unmixing: &ArrayRef2<f64>, slopes: ArrayView1<'_, f64>) -> Array2<f64> {
         let slopes = slopes.insert_axis(Axis(1));
         let Some(extremes) = &self.signals.extremes else {
             return Array2::zeros((slopes.len(), slopes.len())) + slopes;
         };
-        let mut outputs = Tile::default();
-        Kernels::best().mix(weights, extremes, &mut outputs);
+        let outputs = extremes.mixed(unmixing);
         let powers = outputs.view().mapv(f64::from).pow2() / self.rows as f64;
         // Either has the mean slope as its mean. At a single sample, either can be far too small.
         let stiffness = Array2::from_shape_fn(powers.raw_dim(), |(row, sample)| {
@@ -129,7 +211,7 @@ impl SourceModel for Densities<'_> {
         let cost = count * (30_000 + self.rows);
         let groups = self.signals.threads.map(cost, (0..count).step_by(group_size), |first| {
             let weights =
-                single_precision(&unmixing.slice(s![first..count.min(first + group_size), ..]));
+                Kernels::weights(&unmixing.slice(s![first..count.min(first + group_size), ..]));
             let fit = |(output, histogram): (usize, Histogram)| {
                 LogSpline::fit(
                     &histogram,
@@ -144,23 +226,7 @@ impl SourceModel for Densities<'_> {
     }
 
     fn evaluate(&self, unmixing: &ArrayRef2<f64>) -> Evaluation {
-        let (count, weights) = (unmixing.nrows(), single_precision(unmixing));
-        let (cost, jobs) =
-            (self.rows * count * (16 + count) / 48, batches(self.tiles.len(), count * count));
-        let (mut products, mut sums) =
-            (Array2::<f64>::zeros((count, count)), Array2::<f64>::zeros((count, 2)));
-        let job = |scores: &mut Tile, tiles| self.sum(&weights, tiles, scores);
-        for batch in self.signals.threads.map_with_scratch(cost, jobs, Tile::default, job) {
-            products +=
-                &Array2::from_shape_vec((count, count), batch.0).expect("the products are square");
-            sums += &Array2::from(batch.1);
-        }
-        let means = sums / self.rows as f64;
-        Evaluation {
-            entropies: means.column(0).to_owned(),
-            score_by_output: product(&products, &unmixing.t()) / self.rows as f64,
-            curvature: self.curvature(&weights, means.column(1)),
-        }
+        self.evaluation(unmixing, &self.moments(unmixing))
     }
 
     fn effective_samples(&self) -> &Array1<f64> {

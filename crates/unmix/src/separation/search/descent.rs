@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use ndarray::{Array2, ArrayRef2, Axis, Zip};
 
-use super::model::SourceModel;
+use super::model::{BlockHessian, SourceModel};
 use crate::Result;
 use crate::compute::linalg::{log_abs_determinant, normalise_rows, product};
 use crate::progress::Monitor;
@@ -17,8 +17,6 @@ const MEMORY: usize = 7;
 const BACKTRACKS: usize = 4;
 /// Learning costs about two steps, and pays for itself after three.
 const STEPS_WITH_ONE_MODEL: usize = 3;
-/// The Hessian of two Gaussian outputs is singular.
-const LEAST_CURVATURE: f64 = 0.002;
 /// No output turns by more radians than this in one step.
 const REACH: f64 = 1.0;
 
@@ -105,11 +103,9 @@ struct Slope {
 impl Slope {
     fn at(unmixing: Array2<f64>, log_determinant: f64, model: &impl SourceModel) -> Self {
         let evaluation = model.evaluate(&unmixing);
+        let hessian = evaluation.hessian();
         let mut gradient = evaluation.score_by_output;
-        // Zero for an exact model. The curvature of a nearly Gaussian pair is smaller than its error.
-        let excess = (&gradient.diag() - 1.0).insert_axis(Axis(1));
         gradient.diag_mut().fill(0.0);
-        let hessian = BlockHessian::new(evaluation.curvature - excess);
         let gains = hessian.solve(&gradient) * &gradient;
         let of_outputs =
             (gains.sum_axis(Axis(0)) + gains.sum_axis(Axis(1))) * model.effective_samples();
@@ -129,38 +125,6 @@ impl Slope {
         normalise_rows(&mut self.unmixing);
         Outcome { unmixing: self.unmixing, contrast: self.contrast, converged }
     }
-}
-
-/// The Hessian of independent outputs: [[cᵢⱼ, 1], [1, cⱼᵢ]] for each pair, made positive definite.
-struct BlockHessian {
-    /// The diagonal entry of the inverse block, and the one beside it.
-    own: Array2<f64>,
-    opposite: Array2<f64>,
-}
-
-impl BlockHessian {
-    fn new(curvature: Array2<f64>) -> Self {
-        let (mut own, mut opposite) = (transposed(&curvature), curvature);
-        Zip::from(&mut own).and(&mut opposite).for_each(|own, opposite| {
-            let (ji, ij) = (*own, *opposite);
-            let least_eigenvalue = (ij + ji - ((ij - ji).powi(2) + 4.0).sqrt()) / 2.0;
-            let lift = (LEAST_CURVATURE - least_eigenvalue).max(0.0);
-            *opposite = -1.0 / ((ij + lift) * (ji + lift) - 1.0);
-            *own = -(ji + lift) * *opposite;
-        });
-        Self { own, opposite }
-    }
-
-    fn solve(&self, gradient: &Array2<f64>) -> Array2<f64> {
-        transposed(gradient) * &self.opposite + &self.own * gradient
-    }
-}
-
-/// A row-major copy, on which the arithmetic that follows is vectorised.
-fn transposed(matrix: &ArrayRef2<f64>) -> Array2<f64> {
-    let mut transposed = Array2::zeros(matrix.t().raw_dim());
-    transposed.assign(&matrix.t());
-    transposed
 }
 
 /// Recent steps, each with the change that it made to the gradient and their inner product.

@@ -1,18 +1,28 @@
 //! The search for the unmixing of white signals that leaves the least mutual information.
 
+mod assessment;
 mod densities;
 mod descent;
 mod escape;
+mod extraction;
 mod model;
+mod plan;
 mod plateau;
 mod signals;
+mod sources;
 mod spikes;
+mod temporal;
 
-use densities::Densities;
-use descent::{Outcome, Tolerance, descend};
+pub(crate) use assessment::assess;
+use descent::{Outcome, descend};
 use escape::Escape;
-use ndarray::Array2;
+pub(crate) use extraction::extract;
+use ndarray::{Array1, Array2, ArrayRef2};
+pub use plan::Method;
+pub(crate) use plan::Plan;
 use signals::Signals;
+use sources::Sources;
+use temporal::{Framing, Spectra};
 
 use super::whitening::Whitened;
 use crate::compute::linalg::product;
@@ -20,116 +30,150 @@ use crate::density::Detail;
 use crate::progress::{Monitor, Stage};
 use crate::{Result, Threads};
 
-/// The slope is tiny beside a saddle too, so the cheap descent goes far below the sampling error.
-const SMOOTH: Tolerance = Tolerance { keep_model: 0.004, step: 0.002 };
-const SHARP: Tolerance = Tolerance { keep_model: 0.3, step: 0.01 };
-const SMOOTH_ROWS_FOR_A_WEIGHT: usize = 25;
-const LEAST_SMOOTH_ROWS: usize = 32_000;
 /// The nats that an escape must save, beyond the noise of learning the densities again.
 const GAIN_OF_A_TURN: f64 = 0.002;
 const GAIN_OF_A_SHAKE: f64 = 0.02;
 /// Fruitless shakes after which a tangle is taken to be true dependence.
 const SHAKES: usize = 8;
 
+/// Where a descent with sharp densities ended, and what its outputs are like.
 pub(crate) struct Solution {
     /// For the white signals, with rows of length 1.
     pub unmixing: Array2<f64>,
     pub converged: bool,
-    /// Whether no output can be told from a Gaussian.
+    /// Whether no output can be told from white Gaussian noise.
     pub gaussian: bool,
+    contrast: f64,
+    negentropies: Array1<f64>,
+    described_by_density: Vec<usize>,
+    multimodal: Vec<usize>,
 }
 
 /// Descends from `start`, and then from each escape, for as long as that leads lower.
 pub(crate) fn minimise_mutual_information(
     white: &Whitened,
     start: Array2<f64>,
-    last_iteration: usize,
+    plan: Plan,
     threads: &Threads,
     monitor: &mut Monitor<'_>,
 ) -> Result<Solution> {
     let signals = Signals::new(white, threads)?;
-    let mut search =
-        Search { signals: &signals, escape: Escape::new(&signals), last_iteration, monitor };
-    let mut best = search.descend_from_afar(start)?;
-    while best.outcome.converged
+    let mut search = Search {
+        models: Models::new(&signals, plan.method, &start)?,
+        escape: Escape::new(&signals),
+        plan,
+        monitor,
+    };
+    let near = search.approach(start)?;
+    search.models.choose_frames(&near);
+    let mut best = search.sharpen(near)?;
+    while best.converged
         && let Some(lower) = search.escape_from(&best)?
     {
         best = lower;
     }
-    Ok(Solution {
-        unmixing: best.outcome.unmixing,
-        converged: best.outcome.converged,
-        gaussian: best.gaussian,
-    })
+    Ok(best)
 }
 
 struct Search<'a, 'b> {
-    signals: &'a Signals<'a>,
+    models: Models<'a>,
     escape: Escape<'a>,
-    last_iteration: usize,
+    plan: Plan,
     monitor: &'a mut Monitor<'b>,
-}
-
-/// Where a descent with sharp densities ended, and what they were like.
-struct Minimum {
-    outcome: Outcome,
-    multimodal: Vec<usize>,
-    gaussian: bool,
 }
 
 impl Search<'_, '_> {
     /// Smooth densities on a share of the samples go most of the way, past most traps.
-    fn descend_from_afar(&mut self, start: Array2<f64>) -> Result<Minimum> {
+    fn approach(&mut self, start: Array2<f64>) -> Result<Array2<f64>> {
         self.monitor.enter(Stage::Descending)?;
-        let rows = (SMOOTH_ROWS_FOR_A_WEIGHT * start.len()).max(LEAST_SMOOTH_ROWS);
-        let mut smooth = Densities::new(self.signals, rows, Detail::Smooth);
-        let mut near = descend(&mut smooth, start, SMOOTH, self.last_iteration, self.monitor)?;
+        let (Plan { smooth, last_iteration, .. }, signals) = (self.plan, self.models.signals);
+        let mut model = self.models.of(smooth.rows(start.nrows()), Detail::Smooth);
+        let mut near = descend(&mut model, start, smooth.tolerance, last_iteration, self.monitor)?;
         if near.converged
-            && let Some(unmixing) =
-                plateau::leave(self.signals, &near.unmixing, &smooth.gaussian(), self.monitor)?
+            && let Some(start) =
+                plateau::leave(signals, &near.unmixing, &model.gaussian(), self.monitor)?
         {
-            near = descend(&mut smooth, unmixing, SMOOTH, self.last_iteration, self.monitor)?;
+            near = descend(&mut model, start, smooth.tolerance, last_iteration, self.monitor)?;
         }
         if near.converged
-            && let Some(unmixing) = spikes::take_back(self.signals, &near.unmixing)
+            && let Some(start) = spikes::take_back(signals, &near.unmixing)
         {
-            near = descend(&mut smooth, unmixing, SMOOTH, self.last_iteration, self.monitor)?;
+            near = descend(&mut model, start, smooth.tolerance, last_iteration, self.monitor)?;
         }
-        self.sharpen(near.unmixing)
+        Ok(near.unmixing)
     }
 
-    fn sharpen(&mut self, start: Array2<f64>) -> Result<Minimum> {
+    fn sharpen(&mut self, start: Array2<f64>) -> Result<Solution> {
         self.monitor.enter(Stage::Sharpening)?;
-        let mut sharp = Densities::new(self.signals, self.signals.white.rows(), Detail::Sharp);
-        let outcome = descend(&mut sharp, start, SHARP, self.last_iteration, self.monitor)?;
-        let count = outcome.unmixing.nrows();
-        Ok(Minimum {
-            outcome,
-            multimodal: sharp.multimodal(),
-            gaussian: count > 1 && sharp.gaussian().len() == count,
+        let (Plan { sharp, last_iteration, .. }, count) = (self.plan, start.nrows());
+        let mut model = self.models.of(sharp.rows(count), Detail::Sharp);
+        let Outcome { unmixing, contrast, converged } =
+            descend(&mut model, start, sharp.tolerance, last_iteration, self.monitor)?;
+        Ok(Solution {
+            unmixing,
+            converged,
+            contrast,
+            gaussian: count > 1 && model.gaussian().len() == count,
+            negentropies: model.densities().iter().map(|density| density.negentropy).collect(),
+            described_by_density: model.described_by_density(),
+            multimodal: model.multimodal(),
         })
     }
 
     /// A lower minimum, if one can be found.
-    fn escape_from(&mut self, trap: &Minimum) -> Result<Option<Minimum>> {
+    fn escape_from(&mut self, trap: &Solution) -> Result<Option<Solution>> {
         self.monitor.enter(Stage::Escaping)?;
-        let unmixing = &trap.outcome.unmixing;
-        let is_lower =
-            |next: &Minimum, margin: f64| next.outcome.contrast < trap.outcome.contrast - margin;
-        let suspects = self.escape.suspects(unmixing);
-        if let Some(turn) = self.escape.turn_pairs(unmixing, &suspects) {
-            let next = self.sharpen(product(&turn, unmixing))?;
-            if is_lower(&next, GAIN_OF_A_TURN) {
+        if trap.described_by_density.len() < 2 {
+            return Ok(None);
+        }
+        let suspects = self.escape.suspects(&trap.unmixing);
+        if let Some(turn) =
+            self.escape.turn_pairs(&trap.unmixing, &trap.described_by_density, &suspects)
+        {
+            let next = self.sharpen(product(&turn, &trap.unmixing))?;
+            if next.contrast < trap.contrast - GAIN_OF_A_TURN {
                 return Ok(Some(next));
             }
         }
         for _ in 0..SHAKES {
             let Some(shake) = self.escape.shake_tangle(&trap.multimodal, &suspects) else { break };
-            let next = self.descend_from_afar(product(&shake, unmixing))?;
-            if is_lower(&next, GAIN_OF_A_SHAKE) {
+            let near = self.approach(product(&shake, &trap.unmixing))?;
+            let next = self.sharpen(near)?;
+            if next.contrast < trap.contrast - GAIN_OF_A_SHAKE {
                 return Ok(Some(next));
             }
         }
         Ok(None)
+    }
+}
+
+/// What a method's source models are learned from.
+struct Models<'a> {
+    signals: &'a Signals<'a>,
+    framing: Option<Framing<'a>>,
+    spectra: Option<Spectra>,
+}
+
+impl<'a> Models<'a> {
+    fn new(signals: &'a Signals<'a>, method: Method, unmixing: &ArrayRef2<f64>) -> Result<Self> {
+        let framing = (method == Method::Temporal).then(|| Framing::new(signals)).transpose()?;
+        let mut models = Self { signals, framing, spectra: None };
+        models.choose_frames(unmixing);
+        Ok(models)
+    }
+
+    /// Takes the frame length that suits these outputs.
+    fn choose_frames(&mut self, unmixing: &ArrayRef2<f64>) {
+        let Some(framing) = &self.framing else { return };
+        let frame = framing.best_frame(unmixing);
+        if frame != self.spectra.as_ref().map(|spectra| spectra.frame) {
+            // The old spectra go first, since they are as large as the recording.
+            self.spectra = None;
+            self.spectra = frame.and_then(|frame| framing.spectra(frame));
+        }
+    }
+
+    fn of(&self, rows: usize, detail: Detail) -> Sources<'_> {
+        Sources::new(self.signals, self.spectra.as_ref(), rows, detail)
     }
 }

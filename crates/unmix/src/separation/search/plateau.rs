@@ -7,7 +7,7 @@
 
 use ndarray::{Array2, ArrayRef2, Axis};
 
-use super::signals::{Signals, single_precision};
+use super::signals::Signals;
 use crate::Result;
 use crate::compute::linalg::{nearest_orthonormal_rows, product};
 use crate::compute::{Kernels, Tile, batches};
@@ -67,7 +67,7 @@ struct Moments {
 
 impl Moments {
     fn new(signals: &Signals<'_>, rows: &ArrayRef2<f64>) -> Self {
-        let (count, tiles, weights) = (rows.nrows(), &signals.white.tiles, single_precision(rows));
+        let (count, tiles, weights) = (rows.nrows(), &signals.white.tiles, Kernels::weights(rows));
         let (cost, jobs) =
             (signals.white.rows() * weights.len() / 48, batches(tiles.len(), count * count));
         let sums = signals.threads.map(cost, jobs, |batch| {
@@ -81,11 +81,7 @@ impl Moments {
                 (0..count).for_each(|row| {
                     cubed.row_mut(row).iter_mut().for_each(|value| *value *= *value * *value)
                 });
-                Kernels::best().correlate(
-                    &cubed,
-                    &outputs,
-                    cubes.as_slice_mut().expect("the sums are row-major"),
-                );
+                Kernels::best().add_correlation(&cubed, &outputs, &mut cubes);
             }
             (cubes, squared_power)
         });

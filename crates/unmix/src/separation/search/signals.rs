@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2, ArrayRef2, Axis};
 
-use crate::compute::linalg::{product, symmetric_eigen};
+use crate::compute::linalg::{nearest_orthonormal_rows, product, symmetric_eigen};
 use crate::compute::{Kernels, Tile};
 use crate::separation::whitening::Whitened;
 use crate::{Result, Threads};
@@ -34,11 +34,7 @@ impl<'a> Signals<'a> {
             let mut sums = Array2::zeros((count, count));
             for (mut both, next) in now.iter().cloned().zip(&next) {
                 both.view_mut().scaled_add(sign, &next.view());
-                Kernels::best().correlate(
-                    &both,
-                    &both,
-                    sums.as_slice_mut().expect("the sums are row-major"),
-                );
+                Kernels::best().add_correlation(&both, &both, &mut sums);
             }
             sums
         });
@@ -60,6 +56,26 @@ impl<'a> Signals<'a> {
             .mapv(|squared| rows as f64 / ((1.0 + squared) / (1.0 - squared)).min(most))
     }
 
+    /// Whether some mixtures of these outputs are more correlated in time than others.
+    pub fn spectra_differ(&self, outputs: &ArrayRef2<f64>) -> Result<bool> {
+        let Some(outputs) =
+            (outputs.nrows() > 1).then(|| nearest_orthonormal_rows(outputs)).transpose()?.flatten()
+        else {
+            return Ok(false);
+        };
+        let [sum, difference] = self
+            .neighbours
+            .each_ref()
+            .map(|covariance| product(&product(&outputs, covariance), &outputs.t()));
+        let (count, rows) = (outputs.nrows(), FOR_CORRELATION.min(self.white.rows()) as f64);
+        // One minus the correlation. Unlike that, its sampling error shrinks with it.
+        let roughness = symmetric_eigen(
+            &(2.0 * &difference / (sum + &difference).diag().mean().unwrap_or(1.0)),
+        )?
+        .0;
+        Ok(roughness[0] > roughness[count - 1] * (1.0 + 4.0 * (count as f64 / rows).sqrt()).powi(2))
+    }
+
     /// The share of each output's power that lies outside the extremes, if there are any.
     pub fn ordinary_power(&self, unmixing: &ArrayRef2<f64>) -> Option<Array1<f64>> {
         let at_extremes = product(unmixing, &self.extremes.as_ref()?.view().mapv(f64::from));
@@ -71,8 +87,8 @@ impl<'a> Signals<'a> {
 
     /// The widest spacing that the channels' rounding leaves in each output.
     pub fn steps(&self, unmixing: &ArrayRef2<f64>) -> Array1<f64> {
-        let steps = product(unmixing, &(&self.white.whitener * &self.white.steps));
-        steps.fold_axis(Axis(1), 0.0, |widest, step| step.abs().max(*widest))
+        product(unmixing, &self.white.rounding)
+            .fold_axis(Axis(1), 0.0, |widest, step| step.abs().max(*widest))
     }
 }
 
@@ -83,9 +99,4 @@ fn extremes(white: &Whitened) -> Result<Option<Tile>> {
     let heavy = tile.len() > 0
         && symmetric_eigen(&product(&values, &values.t()))?.0[0] > MUCH * white.rows() as f64;
     Ok(heavy.then_some(tile))
-}
-
-/// A matrix as the row-major weights that the kernels take.
-pub(super) fn single_precision(matrix: &ArrayRef2<f64>) -> Vec<f32> {
-    matrix.iter().map(|&weight| weight as f32).collect()
 }

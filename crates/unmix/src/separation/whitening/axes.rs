@@ -4,6 +4,7 @@ use ndarray::{Array1, Array2, ArrayRef2, Axis, s};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::Whitening;
 use super::blocks::Blocks;
 use super::survey::Channel;
 use crate::compute::linalg::{add_lower_gram, orthonormal_columns, product, symmetric_eigen};
@@ -33,22 +34,31 @@ impl Axes {
     pub fn find(
         blocks: &mut Blocks<'_>,
         channels: &[Channel],
-        wanted: Option<usize>,
+        wanted: &Whitening,
         monitor: &mut Monitor<'_>,
     ) -> Result<Self> {
         let count = channels.len();
+        let within = wanted.within.as_ref().filter(|unmixing| unmixing.nrows() < count);
         let leading = wanted
+            .components
             .map(|wanted| wanted + SPARE_AXES)
             .filter(|&leading| count > WIDE.max(2 * leading));
-        let moments = Moments::new(blocks, leading.is_none())?;
+        let all = within.is_none() && leading.is_none();
+        let moments = Moments::new(blocks, all)?;
         let (scales, noise) = standardise(blocks, &moments, channels);
         let flat: Vec<_> = (0..count).filter(|&channel| scales[channel] == 0.0).collect();
         let mut notices =
             Vec::from_iter((!flat.is_empty()).then_some(Notice::FlatChannels { channels: flat }));
 
-        let (powers, directions) = match leading {
-            Some(leading) => leading_axes(blocks, leading, monitor)?,
-            None => {
+        let (powers, directions) = match (within, leading) {
+            (Some(unmixing), _) => {
+                let units = blocks.gain.mapv(|gain| if gain > 0.0 { gain.recip() } else { 0.0 });
+                axes_within(blocks, &orthonormal_columns(&(unmixing * &units).t()))?
+            }
+            (None, Some(leading)) => {
+                axes_within(blocks, &leading_space(blocks, leading, monitor)?)?
+            }
+            (None, None) => {
                 let correlation = moments.covariance * &scales * scales.view().insert_axis(Axis(1));
                 notices.extend(duplicates(&correlation, &noise));
                 symmetric_eigen(&correlation)?
@@ -61,7 +71,7 @@ impl Axes {
         let real: Vec<_> = (0..powers.len()).filter(real).collect();
         Ok(Self {
             directions: directions.select(Axis(1), &real),
-            complete: leading.is_none() || real.len() < powers.len(),
+            complete: all || real.len() < powers.len(),
             powers: powers.select(Axis(0), &real),
             notices,
         })
@@ -133,11 +143,11 @@ fn duplicates(correlation: &ArrayRef2<f64>, noise: &Array1<f64>) -> impl Iterato
 }
 
 /// Subspace iteration: Halko, Martinsson and Tropp, "Finding structure with randomness".
-fn leading_axes(
+fn leading_space(
     blocks: &Blocks<'_>,
     count: usize,
     monitor: &mut Monitor<'_>,
-) -> Result<(Array1<f64>, Array2<f64>)> {
+) -> Result<Array2<f64>> {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let mut basis =
         Array2::from_shape_simple_fn((blocks.channels(), count), || rng.random_range(-1.0..1.0));
@@ -148,8 +158,14 @@ fn leading_axes(
         })?;
         basis = orthonormal_columns(&image);
     }
+    Ok(basis)
+}
+
+/// The powers and directions of the axes within the span of orthonormal columns.
+fn axes_within(blocks: &Blocks<'_>, basis: &ArrayRef2<f64>) -> Result<(Array1<f64>, Array2<f64>)> {
+    let count = basis.ncols();
     let within =
-        blocks.mean((count, count), |block, sum| add_lower_gram(&product(block, &basis), sum))?;
+        blocks.mean((count, count), |block, sum| add_lower_gram(&product(block, basis), sum))?;
     let (powers, rotation) = symmetric_eigen(&within)?;
-    Ok((powers, product(&basis, &rotation)))
+    Ok((powers, product(basis, &rotation)))
 }

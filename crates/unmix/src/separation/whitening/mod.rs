@@ -6,6 +6,7 @@ mod axes;
 mod blocks;
 mod glitches;
 mod survey;
+mod whitened;
 
 use std::ops::Range;
 
@@ -14,6 +15,9 @@ use blocks::Blocks;
 pub(crate) use glitches::Glitch;
 use ndarray::{Array1, Array2, ArrayRef2, Axis, s};
 use survey::{Channel, Survey};
+pub(crate) use whitened::Whitened;
+use whitened::gather;
+pub(super) use whitened::spread;
 
 use crate::compute::Tile;
 use crate::compute::linalg::{nearest_orthonormal_rows, pivots, product};
@@ -32,27 +36,8 @@ pub(crate) struct Whitening {
     pub components: Option<usize>,
     pub high_pass: Option<HighPass>,
     pub left_out: Vec<Range<usize>>,
-}
-
-pub(crate) struct Whitened {
-    /// The signals in time order. All but the last tile are full.
-    pub tiles: Vec<Tile>,
-    /// The rows that the tiles hold.
-    pub stretches: Stretches,
-    /// The positions of the samples that lie far out.
-    pub extremes: Vec<usize>,
-    /// From centred channels to the signals.
-    pub whitener: Array2<f64>,
-    /// From the signals back to the channels.
-    pub colourer: Array2<f64>,
-    pub mean: Array1<f64>,
-    pub deviations: Array1<f64>,
-    /// The spacing of each channel's values, or 0.
-    pub steps: Array1<f64>,
-    /// `None` where only the leading axes were computed.
-    pub rank: Option<usize>,
-    pub glitches: Vec<Glitch>,
-    pub notices: Vec<Notice>,
+    /// An unmixing matrix. Only the space that its outputs span is whitened.
+    pub within: Option<Array2<f64>>,
 }
 
 impl Whitening {
@@ -148,7 +133,7 @@ impl Whitening {
             .collect();
         let gain = channels.iter().map(|channel| channel.reach.recip()).collect();
         let mut blocks = Blocks { samples, stretches: &stretches, threads, origin, gain };
-        let mut axes = Axes::find(&mut blocks, channels, self.components, monitor)?;
+        let mut axes = Axes::find(&mut blocks, channels, self, monitor)?;
         let rank = axes.powers.len();
         if rank == 0 {
             return Err(Error::Flat);
@@ -179,6 +164,8 @@ impl Whitening {
                 .map(|()| Glitch { row, values: &values.row(0) - &mean })
         };
         let glitches = glitches::among(&gather(&tiles, &extremes), stretches.len())?;
+        let (whitener, steps) =
+            (whitener * &gain, Array1::from_iter(channels.iter().map(|channel| channel.step)));
         let deviations = gain.mapv(|gain| if gain > 0.0 { gain.recip() } else { 0.0 });
         Ok(Whitened {
             glitches: glitches
@@ -187,9 +174,9 @@ impl Whitening {
                 .collect::<Result<_>>()?,
             tiles,
             extremes,
-            whitener: whitener * &gain,
+            rounding: &whitener * &steps,
+            whitener,
             colourer: colourer * deviations.view().insert_axis(Axis(1)),
-            steps: channels.iter().map(|channel| channel.step).collect(),
             rank: axes.complete.then_some(rank),
             notices: axes.notices,
             deviations,
@@ -218,49 +205,4 @@ fn sphere(axes: &Axes, count: usize) -> Result<(Array2<f64>, Array2<f64>)> {
         product(&rotation, &(&directions / &amplitudes).t()),
         product(&(&directions * &amplitudes), &rotation.t()),
     ))
-}
-
-impl Whitened {
-    pub fn dimensions(&self) -> usize {
-        self.whitener.nrows()
-    }
-
-    pub fn rows(&self) -> usize {
-        self.stretches.len()
-    }
-
-    /// Whole tiles from all along the recording, with about `rows` samples among them.
-    pub fn spread_tiles(&self, rows: usize) -> Vec<&Tile> {
-        let count = rows.div_ceil(Tile::LEN).min(self.tiles.len());
-        spread(count, self.tiles.len()).map(|tile| &self.tiles[tile]).collect()
-    }
-
-    /// At most `rows` single samples from all along the recording, each `lag` later than at lag 0.
-    pub fn spread_samples(&self, rows: usize, lag: usize) -> Vec<Tile> {
-        let positions: Vec<_> =
-            spread(rows.min(self.rows()), self.rows()).map(|at| (at + lag) % self.rows()).collect();
-        positions.chunks(Tile::LEN).map(|positions| self.gather(positions)).collect()
-    }
-
-    pub fn gather(&self, positions: &[usize]) -> Tile {
-        gather(&self.tiles, positions)
-    }
-}
-
-fn gather(tiles: &[Tile], positions: &[usize]) -> Tile {
-    let mut gathered = Tile::zeros(tiles[0].rows(), positions.len());
-    let mut values = gathered.view_mut();
-    for (sample, at) in positions.iter().enumerate() {
-        values.column_mut(sample).assign(&tiles[at / Tile::LEN].view().column(at % Tile::LEN));
-    }
-    gathered
-}
-
-/// One index from each of `count` equal parts of `0..len`, jittered so that no period aliases.
-pub(super) fn spread(count: usize, len: usize) -> impl Iterator<Item = usize> {
-    const GOLDEN: f64 = 0.618_033_988_749_895;
-    (0..count).map(move |part| {
-        let (start, end) = (part * len / count, (part + 1) * len / count);
-        start + ((part as f64 * GOLDEN).fract() * (end - start) as f64) as usize
-    })
 }

@@ -15,11 +15,7 @@ pub(super) fn between_pairs(outputs: &[Tile], threads: &Threads) -> Array2<f64> 
     let sums = threads.map(rows * size * size / 64, batches(outputs.len(), size * size), |batch| {
         let mut sums = Array2::zeros((size, size));
         for waves in outputs[batch].iter().map(waves) {
-            Kernels::best().correlate(
-                &waves,
-                &waves,
-                sums.as_slice_mut().expect("the sums are row-major"),
-            );
+            Kernels::best().add_correlation(&waves, &waves, &mut sums);
         }
         sums
     });

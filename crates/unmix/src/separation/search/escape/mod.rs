@@ -13,9 +13,9 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 use scan::{Jump, Scanner};
 
-use super::signals::{Signals, single_precision};
+use super::signals::Signals;
+use crate::compute::Tile;
 use crate::compute::linalg::orthonormal_columns;
-use crate::compute::{Kernels, Tile};
 
 const SAMPLES: usize = 9 * Tile::LEN;
 /// Nats. The noise of a scan on that many samples stays below this.
@@ -48,12 +48,9 @@ impl<'a> Escape<'a> {
     }
 
     pub fn suspects(&self, unmixing: &ArrayRef2<f64>) -> Suspects {
-        let (weights, threads) = (single_precision(unmixing), self.signals.threads);
-        let outputs = threads.map(self.rows * weights.len() / 64, &self.samples, |tile| {
-            let mut outputs = Tile::default();
-            Kernels::best().mix(&weights, tile, &mut outputs);
-            outputs
-        });
+        let threads = self.signals.threads;
+        let outputs = threads
+            .map(self.rows * unmixing.len() / 64, &self.samples, |tile| tile.mixed(unmixing));
         let effective_samples = self.signals.effective_samples(unmixing, self.signals.white.rows());
         let mut dependence = dependence::between_pairs(&outputs, threads);
         for ((i, j), squared_correlation) in dependence.indexed_iter_mut() {
@@ -63,14 +60,18 @@ impl<'a> Escape<'a> {
         Suspects { outputs, dependence, effective_samples }
     }
 
-    /// Turns of disjoint pairs that lower the entropy by more than chance would, as one matrix.
+    /// Turns of disjoint pairs `among` these outputs that lower the entropy by more than chance would, as one matrix.
     pub fn turn_pairs(
         &self,
         unmixing: &ArrayRef2<f64>,
+        among: &[usize],
         suspects: &Suspects,
     ) -> Option<Array2<f64>> {
         let count = unmixing.nrows();
-        let mut pairs: Vec<_> = (0..count).flat_map(|i| (0..i).map(move |j| [i, j])).collect();
+        let mut pairs: Vec<_> = among
+            .iter()
+            .flat_map(|&i| among.iter().filter(move |&&j| j < i).map(move |&j| [i, j]))
+            .collect();
         // With few samples, a mixed pair can look independent.
         pairs.retain(|&pair| self.rows < SAMPLES / 2 || suspects.dependence[pair] > 1.5);
         pairs.sort_by(|&first, &second| {

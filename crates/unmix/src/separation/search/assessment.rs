@@ -1,0 +1,41 @@
+//! What the source models say about a solution's own errors.
+
+use ndarray::{Array2, ArrayRef2, Axis};
+
+use super::model::SourceModel;
+use super::signals::Signals;
+use super::{Method, Models};
+use crate::density::{Detail, LogSpline};
+use crate::separation::Whitened;
+use crate::{Result, Threads};
+
+pub(crate) struct Assessment {
+    /// The expected power of source j in output i, over that of its own source.
+    pub error_variances: Array2<f64>,
+    pub densities: Vec<LogSpline>,
+    pub described_by_density: Vec<usize>,
+    /// The outputs that the method cannot tell from white Gaussian noise.
+    pub gaussian: Vec<usize>,
+    /// Whether the order of the samples would tell those apart.
+    pub spectra_differ: bool,
+}
+
+pub(crate) fn assess(
+    white: &Whitened,
+    unmixing: &ArrayRef2<f64>,
+    method: Method,
+    threads: &Threads,
+) -> Result<Assessment> {
+    let signals = Signals::new(white, threads)?;
+    let models = Models::new(&signals, method, unmixing)?;
+    let mut model = models.of(white.rows(), Detail::Sharp);
+    model.learn(unmixing);
+    let gaussian = model.gaussian();
+    Ok(Assessment {
+        error_variances: model.error_variances(unmixing),
+        spectra_differ: signals.spectra_differ(&unmixing.select(Axis(0), &gaussian))?,
+        densities: model.densities().to_vec(),
+        described_by_density: model.described_by_density(),
+        gaussian,
+    })
+}

@@ -1,0 +1,120 @@
+//! The model of all sources: each by its density, or by its spectrogram where that fits better.
+
+use std::f64::consts::{E, PI};
+
+use ndarray::{Array1, Array2, ArrayRef2};
+
+use super::densities::Densities;
+use super::model::{Evaluation, SourceModel};
+use super::signals::Signals;
+use super::temporal::{Spectra, Spectrograms};
+use crate::density::{Detail, LogSpline};
+
+pub(super) struct Sources<'a> {
+    densities: Densities<'a>,
+    spectrograms: Option<Spectrograms<'a>>,
+    /// For each output, whether its spectrogram describes it.
+    timed: Vec<bool>,
+    effective_samples: Array1<f64>,
+}
+
+impl<'a> Sources<'a> {
+    /// The densities take about `rows` of the samples. With no `spectra`, they are all there is.
+    pub fn new(
+        signals: &'a Signals<'a>,
+        spectra: Option<&'a Spectra>,
+        rows: usize,
+        detail: Detail,
+    ) -> Self {
+        Self {
+            densities: Densities::new(signals, rows, detail),
+            spectrograms: spectra.map(|spectra| Spectrograms::new(signals, spectra)),
+            timed: Vec::new(),
+            effective_samples: Array1::zeros(0),
+        }
+    }
+
+    pub fn densities(&self) -> &[LogSpline] {
+        self.densities.sources()
+    }
+
+    pub fn described_by_density(&self) -> Vec<usize> {
+        self.untimed(0..self.timed.len())
+    }
+
+    /// The outputs that this model cannot tell from white Gaussian noise.
+    pub fn gaussian(&self) -> Vec<usize> {
+        self.untimed(self.densities.gaussian())
+    }
+
+    pub fn multimodal(&self) -> Vec<usize> {
+        self.untimed(self.densities.multimodal())
+    }
+
+    /// The expected power of source j in output i, over that of its own source.
+    pub fn error_variances(&self, unmixing: &ArrayRef2<f64>) -> Array2<f64> {
+        let mut variances = self.densities.error_variances(unmixing);
+        if let Some(spectrograms) = self.spectrograms_in_use() {
+            // A spectrogram accounts for correlation in time, so the Cramér–Rao bound applies.
+            let (curvature, samples) =
+                (self.evaluate(unmixing).curvature, spectrograms.coefficients() as f64);
+            for ((i, j), variance) in
+                variances.indexed_iter_mut().filter(|((i, j), _)| self.timed[*i] || self.timed[*j])
+            {
+                *variance = curvature[(j, i)]
+                    / (curvature[(i, j)] * curvature[(j, i)] - 1.0).max(1e-9)
+                    / samples;
+            }
+        }
+        variances
+    }
+
+    fn untimed(&self, outputs: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        outputs.into_iter().filter(|&output| !self.timed[output]).collect()
+    }
+
+    fn spectrograms_in_use(&self) -> Option<&Spectrograms<'a>> {
+        self.spectrograms.as_ref().filter(|_| self.timed.contains(&true))
+    }
+}
+
+impl SourceModel for Sources<'_> {
+    fn learn(&mut self, unmixing: &ArrayRef2<f64>) {
+        self.densities.learn(unmixing);
+        self.effective_samples = self.densities.effective_samples().clone();
+        self.timed = vec![false; unmixing.nrows()];
+        let Some(spectrograms) = &mut self.spectrograms else { return };
+        spectrograms.learn(unmixing);
+        let samples = spectrograms.coefficients() as f64;
+        let by_chance = super::densities::evidence_by_chance(unmixing.nrows()) / (2.0 * samples);
+        for (output, rate) in spectrograms.entropy_rates().into_iter().enumerate() {
+            let gaussian = (2.0 * PI * E).ln() / 2.0;
+            if rate < gaussian - self.densities.sources()[output].negentropy.max(by_chance) {
+                (self.timed[output], self.effective_samples[output]) = (true, samples);
+            }
+        }
+    }
+
+    fn evaluate(&self, unmixing: &ArrayRef2<f64>) -> Evaluation {
+        let Some(spectrograms) = self.spectrograms_in_use() else {
+            return self.densities.evaluate(unmixing);
+        };
+        let mut evaluation = spectrograms.evaluate(unmixing);
+        if self.timed.contains(&false) {
+            let by_density = self.densities.evaluate(unmixing);
+            for output in self.described_by_density() {
+                evaluation.entropies[output] = by_density.entropies[output];
+                evaluation
+                    .score_by_output
+                    .row_mut(output)
+                    .assign(&by_density.score_by_output.row(output));
+                evaluation.curvature.row_mut(output).assign(&by_density.curvature.row(output));
+            }
+        }
+        evaluation
+    }
+
+    fn effective_samples(&self) -> &Array1<f64> {
+        &self.effective_samples
+    }
+}

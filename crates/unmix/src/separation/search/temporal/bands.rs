@@ -1,0 +1,108 @@
+//! The frequencies that must not steer a fit.
+//!
+//! A spectrogram gives each bin the same say, however weak or narrow. But a band that a filter or a
+//! codec has emptied holds only rounding noise, and mains hum is a source too many.
+
+use ndarray::{Array1, Array2, Axis, s};
+
+use super::super::signals::Signals;
+use super::spectra::Spectra;
+use crate::Result;
+use crate::compute::linalg::{product, symmetric_eigen};
+use crate::density::{BAND, FRAMES};
+
+/// The power of a bin, beside a mean of 1, below which it is empty.
+pub(super) const EMPTY: f64 = 1e-5;
+/// How far a band must rise above the rounding noise.
+const ABOVE_ROUNDING: f64 = 10.0;
+/// A line is this many times stronger than the bins a little way off on both sides.
+const LINE: f64 = 8.0;
+const FLANK: usize = 4;
+
+/// Each of some equal parts of the spectrum, and whether it is empty or holds a line.
+#[derive(Default)]
+pub(super) struct Bands {
+    empty: Vec<bool>,
+    lines: Vec<bool>,
+}
+
+impl Bands {
+    pub fn find(signals: &Signals<'_>, rows: usize) -> Result<Self> {
+        let finest = [16, 8, 4, 2, 1]
+            .into_iter()
+            .find_map(|bands| Spectra::new(signals, None, bands * BAND, &Self::default(), rows));
+        let Some(spectra) = finest else { return Ok(Self::default()) };
+        let (count, bins) = (signals.white.dimensions(), spectra.frame);
+        let mut powers = Array2::<f64>::zeros((count, bins));
+        for (tile, band) in spectra.tiles.iter().zip((0..spectra.bands).cycle()) {
+            for (row, mut powers) in
+                powers.slice_mut(s![.., band * BAND..]).rows_mut().into_iter().enumerate()
+            {
+                for (power, lanes) in powers.iter_mut().zip(tile.row(row).as_chunks::<FRAMES>().0) {
+                    *power += f64::from(lanes.iter().map(|value| value * value).sum::<f32>())
+                        / spectra.frames as f64;
+                }
+            }
+        }
+
+        let rounding = signals.white.rounding.pow2().sum_axis(Axis(1)) / 12.0;
+        let is_empty =
+            |bin: usize| {
+                powers.column(bin).iter().zip(&rounding).all(|(&power, rounding)| {
+                    power < EMPTY.max((ABOVE_ROUNDING * rounding).min(0.1))
+                })
+            };
+        let is_line = |bin: usize| {
+            let flanks = |powers: &[f64]| {
+                powers[bin.saturating_sub(FLANK)].max(powers[(bin + FLANK).min(bins - 1)])
+            };
+            powers.rows().into_iter().any(|powers| {
+                powers[bin] > LINE * flanks(powers.as_slice().expect("the powers are row-major"))
+            })
+        };
+        let mut bands = Self {
+            empty: (0..bins).map(is_empty).collect(),
+            lines: (0..bins).map(is_line).collect(),
+        };
+        if bands.lines.contains(&true) && bands.hides_a_source(&spectra)? {
+            bands.lines.fill(false);
+        }
+        Ok(bands)
+    }
+
+    /// The bins of a `frame` that are not empty, and out of reach of any line.
+    pub fn usable_bins(&self, frame: usize) -> Vec<usize> {
+        // The window spreads a line over two bins on each side.
+        const SPREAD: usize = 2;
+        let parts = |first: usize, end: usize| {
+            first * self.empty.len() / frame..(end * self.empty.len()).div_ceil(frame)
+        };
+        let is_usable = |&bin: &usize| {
+            let near = parts(bin.saturating_sub(SPREAD), frame.min(bin + SPREAD + 1));
+            !self.empty[parts(bin, bin + 1)].contains(&true) && !self.lines[near].contains(&true)
+        };
+        (0..frame).filter(is_usable).collect()
+    }
+
+    pub fn empty_share(&self) -> f64 {
+        self.empty.iter().filter(|&&empty| empty).count() as f64 / self.empty.len().max(1) as f64
+    }
+
+    /// Whether some mixture of the signals is nothing but lines, as a pure tone is.
+    fn hides_a_source(&self, spectra: &Spectra) -> Result<bool> {
+        let mut kept = Array1::<f64>::zeros(spectra.frame * FRAMES);
+        self.usable_bins(spectra.frame)
+            .into_iter()
+            .for_each(|bin| kept.slice_mut(s![bin * FRAMES..(bin + 1) * FRAMES]).fill(1.0));
+        let count = spectra.tiles[0].rows();
+        let mut covariance = Array2::zeros((count, count));
+        for (tile, kept) in
+            spectra.tiles.iter().zip(kept.exact_chunks(BAND * FRAMES).into_iter().cycle())
+        {
+            let values = tile.view().mapv(f64::from) * kept;
+            covariance += &product(&values, &values.t());
+        }
+        Ok(symmetric_eigen(&covariance)?.0[count - 1]
+            < 0.01 * (spectra.frames * spectra.frame) as f64)
+    }
+}

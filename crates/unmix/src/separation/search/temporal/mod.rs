@@ -1,0 +1,183 @@
+//! The source model that uses the order of the samples: each output is known by its spectrogram.
+//!
+//! The cosine transform is orthonormal, so the entropy of its coefficients is the entropy rate, and
+//! can be compared with that of a density.
+
+mod bands;
+mod spectra;
+
+use bands::Bands;
+use ndarray::{Array1, Array2, ArrayRef2, Axis, s};
+pub(super) use spectra::Spectra;
+
+use super::model::Evaluation;
+use super::signals::Signals;
+use crate::compute::{Kernels, ROW_GROUP, Tile, batches};
+use crate::density::{BAND, Lanes, Spectrogram};
+
+/// Frame lengths double from one band to this.
+const LONGEST_FRAME: usize = 128 * BAND;
+const FIRST_FRAME: usize = 4 * BAND;
+/// Samples, and outputs, that are enough to choose a frame length by.
+const ROWS_TO_CHOOSE: usize = 1 << 17;
+const OUTPUTS_TO_CHOOSE: usize = 8;
+/// More coefficients than this do not improve a spectrum by enough to repay them.
+const MOST_LEARNED: usize = 1 << 18;
+/// The power, beside a variance of 1, that float32 arithmetic leaves in silence.
+const SILENCE: f64 = 1e-11;
+
+/// Chooses frames for the outputs of an unmixing.
+pub(super) struct Framing<'a> {
+    signals: &'a Signals<'a>,
+    bands: Bands,
+}
+
+impl<'a> Framing<'a> {
+    pub fn new(signals: &'a Signals<'a>) -> crate::Result<Self> {
+        Ok(Self { signals, bands: Bands::find(signals, ROWS_TO_CHOOSE)? })
+    }
+
+    /// The frame length that gives these outputs the least entropy rate, if the stretches allow any.
+    pub fn best_frame(&self, unmixing: &ArrayRef2<f64>) -> Option<usize> {
+        let some = unmixing.slice(s![..;unmixing.nrows().div_ceil(OUTPUTS_TO_CHOOSE), ..]);
+        let rate = |frame: usize| {
+            let spectra =
+                Spectra::new(self.signals, Some(&some), frame, &self.bands, ROWS_TO_CHOOSE)?;
+            let mut model = Spectrograms::new(self.signals, &spectra);
+            model.learn_with_floors(&Array2::eye(some.nrows()), &floors(self.signals, &some));
+            Some(model.entropy_rates().sum())
+        };
+        let mut allowed = [FIRST_FRAME, FIRST_FRAME / 2, BAND]
+            .into_iter()
+            .filter_map(|frame| Some((frame, rate(frame)?)));
+        let (first, mut least) = allowed.next()?;
+        let mut best = first;
+        for next in [|frame| frame * 2, |frame| frame / 2] {
+            while let frame @ BAND..=LONGEST_FRAME = next(best)
+                && let Some(lower) = rate(frame).filter(|&rate| rate < least)
+            {
+                (best, least) = (frame, lower);
+            }
+            if best != first {
+                break;
+            }
+        }
+        Some(best)
+    }
+
+    pub fn spectra(&self, frame: usize) -> Option<Spectra> {
+        Spectra::new(self.signals, None, frame, &self.bands, usize::MAX)
+    }
+}
+
+/// The power of each output's rounding noise.
+fn floors(signals: &Signals<'_>, unmixing: &ArrayRef2<f64>) -> Array1<f64> {
+    signals.steps(unmixing).pow2() / 12.0 + SILENCE
+}
+
+pub(super) struct Spectrograms<'a> {
+    signals: &'a Signals<'a>,
+    spectra: &'a Spectra,
+    sources: Vec<Spectrogram>,
+}
+
+impl<'a> Spectrograms<'a> {
+    pub fn new(signals: &'a Signals<'a>, spectra: &'a Spectra) -> Self {
+        Self { signals, spectra, sources: Vec::new() }
+    }
+
+    pub fn coefficients(&self) -> usize {
+        self.spectra.frames * self.spectra.bins()
+    }
+
+    /// With the empty bands at the little entropy that they have.
+    pub fn entropy_rates(&self) -> Array1<f64> {
+        self.sources
+            .iter()
+            .map(|source| self.spectra.with_empty_bands(source.entropy_rate))
+            .collect()
+    }
+
+    pub fn learn(&mut self, unmixing: &ArrayRef2<f64>) {
+        self.learn_with_floors(unmixing, &floors(self.signals, unmixing));
+    }
+
+    fn learn_with_floors(&mut self, unmixing: &ArrayRef2<f64>, floors: &Array1<f64>) {
+        let (count, spectra) = (unmixing.nrows(), self.spectra);
+        let (groups, frames) = spectra.spread_groups(MOST_LEARNED);
+        let group_size = (count / 4).clamp(1, ROW_GROUP);
+        let fit_group = |first: usize| {
+            let rows = unmixing.slice(s![first..count.min(first + group_size), ..]);
+            let mut squares =
+                vec![Vec::<Lanes>::with_capacity(groups.len() * spectra.bins()); rows.nrows()];
+            for mut outputs in groups.iter().copied().flatten().map(|tile| tile.mixed(&rows)) {
+                for (row, squares) in squares.iter_mut().enumerate() {
+                    outputs.row_mut(row).iter_mut().for_each(|value| *value *= *value);
+                    squares.extend_from_slice(outputs.row(row).as_chunks().0);
+                }
+            }
+            let fit = |(output, squares): (usize, Vec<Lanes>)| {
+                Spectrogram::fit(&squares, spectra.bins(), frames, floors[output] as f32)
+            };
+            (first..).zip(squares).map(fit).collect::<Vec<_>>()
+        };
+        let groups = self.signals.threads.map(
+            4 * count * frames * spectra.bins(),
+            (0..count).step_by(group_size),
+            fit_group,
+        );
+        self.sources = groups.into_iter().flatten().collect();
+    }
+
+    pub fn evaluate(&self, unmixing: &ArrayRef2<f64>) -> Evaluation {
+        let (count, tiles, kernels) = (unmixing.nrows(), &self.spectra.tiles, Kernels::best());
+        let weights = Kernels::weights(unmixing);
+        // A row for each output: its scores by the outputs, then its slopes by their squares.
+        let sum_batch = |[outputs, scores, slopes]: &mut [Tile; 3],
+                         batch: std::ops::Range<usize>| {
+            let (mut surprises, mut sums) =
+                (Array1::zeros(count), [0, 1].map(|_| Array2::zeros((count, count))));
+            for index in batch {
+                kernels.mix(&weights, &tiles[index], outputs);
+                scores.clone_from(outputs);
+                slopes.reshape(count, Tile::LEN);
+                kernels.vectorise(
+                    #[inline(always)]
+                    || {
+                        for (row, source) in self.sources.iter().enumerate() {
+                            let (scores, slopes) = (
+                                scores.row_mut(row).as_chunks_mut().0,
+                                slopes.row_mut(row).as_chunks_mut().0,
+                            );
+                            surprises[row] +=
+                                source.differentiate(index % self.spectra.bands, scores, slopes);
+                        }
+                    },
+                );
+                kernels.add_correlation(scores, outputs, &mut sums[0]);
+                (0..count).for_each(|row| {
+                    outputs.row_mut(row).iter_mut().for_each(|value| *value *= *value)
+                });
+                kernels.add_correlation(slopes, outputs, &mut sums[1]);
+            }
+            ndarray::concatenate![Axis(1), sums[0], sums[1], surprises.insert_axis(Axis(1))]
+        };
+        let (cost, jobs) = (
+            self.coefficients() * count * (16 + count) / 32,
+            batches(tiles.len(), 2 * count * count),
+        );
+        let sums = self.signals.threads.map_with_scratch(cost, jobs, Default::default, sum_batch);
+        let means = sums.into_iter().reduce(|total, sums| total + sums).expect("there is a tile")
+            / self.coefficients() as f64;
+        Evaluation {
+            entropies: self
+                .sources
+                .iter()
+                .map(|source| source.base_surprise)
+                .collect::<Array1<f64>>()
+                + means.column(2 * count),
+            score_by_output: means.slice(s![.., ..count]).as_standard_layout().into_owned(),
+            curvature: means.slice(s![.., count..2 * count]).as_standard_layout().into_owned(),
+        }
+    }
+}

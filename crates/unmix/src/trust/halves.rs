@@ -1,0 +1,79 @@
+//! The same method, run afresh on each of two disjoint sets of time blocks.
+
+use ndarray::{Array2, ArrayRef2, Axis};
+
+use crate::compute::linalg::{normalise_rows, orthonormal_columns, product};
+use crate::progress::Monitor;
+use crate::separation::{Method, Plan, Whitened, minimise_mutual_information};
+use crate::{Error, Result, Threads};
+
+/// Long blocks keep the halves independent, and many let both see every part of the recording.
+const BLOCKS: usize = 16;
+/// Bounds the memory of a half. Beyond it, each block is cut short, which makes the test stricter.
+const MOST_VALUES: f64 = 2e7;
+
+pub(super) struct Halves {
+    whole: Array2<f64>,
+    /// Rows of length 1 that take the whole's white signals. `None` where a half lacks a dimension.
+    halves: [Option<Array2<f64>>; 2],
+}
+
+impl Halves {
+    /// Neither starts from `whole`, since a fit that stays near its start would prove nothing.
+    pub fn fit(
+        white: &Whitened,
+        whole: &ArrayRef2<f64>,
+        method: Method,
+        threads: &Threads,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<Self> {
+        let share = (2.0 * MOST_VALUES / (white.rows() * white.dimensions()) as f64).min(1.0);
+        let mut fit = |half: usize| {
+            let edge = |block: usize| block * white.rows() / BLOCKS;
+            let kept = |block: usize| {
+                if block % 2 == half {
+                    ((edge(block + 1) - edge(block)) as f64 * share) as usize
+                } else {
+                    0
+                }
+            };
+            let other_half = (0..BLOCKS).map(|block| edge(block) + kept(block)..edge(block + 1));
+            let part = match white.without(other_half.collect(), threads, monitor) {
+                Err(Error::Flat | Error::TooSmall { .. } | Error::Swapped { .. }) => {
+                    return Ok(None);
+                }
+                part => part?,
+            };
+            let (start, plan) = (
+                Array2::eye(part.dimensions()),
+                Plan::thorough(method, monitor.progress.iterations + Plan::DEFAULT_STEPS),
+            );
+            let mut unmixing = product(
+                &minimise_mutual_information(&part, start, plan, threads, monitor)?.unmixing,
+                &part.whitener,
+            );
+            normalise_rows(&mut unmixing);
+            Result::Ok(Some(unmixing))
+        };
+        Ok(Self { whole: whole.to_owned(), halves: [fit(0)?, fit(1)?] })
+    }
+
+    pub fn are_fitted(&self) -> bool {
+        self.halves.iter().all(Option::is_some)
+    }
+
+    /// The share of a component's power that each half misses, with its nearest match for the `set`.
+    pub fn missed(&self, component: usize, set: &[usize]) -> [f64; 2] {
+        let span = |rows: &Array2<f64>, chosen: &[usize]| {
+            orthonormal_columns(&rows.select(Axis(0), chosen).t())
+        };
+        self.halves.each_ref().map(|half| {
+            let Some(half) = half else { return 1.0 };
+            let within_set = product(half, &span(&self.whole, set)).pow2().sum_axis(Axis(1));
+            let mut nearest: Vec<_> = (0..half.nrows()).collect();
+            nearest.sort_by(|&i, &j| within_set[j].total_cmp(&within_set[i]));
+            nearest.truncate(set.len());
+            (1.0 - self.whole.row(component).dot(&span(half, &nearest)).pow2().sum()).max(0.0)
+        })
+    }
+}
