@@ -5,6 +5,8 @@ mod clean;
 mod completions;
 mod demo;
 mod export;
+mod measure;
+mod reproduce;
 mod separate;
 
 use std::fmt;
@@ -22,6 +24,8 @@ pub enum Command {
     Apply(apply::Apply),
     Clean(clean::Clean),
     Export(export::Export),
+    Measure(measure::Measure),
+    Reproduce(reproduce::Reproduce),
     Completions(completions::Completions),
 }
 
@@ -33,6 +37,8 @@ impl Command {
             Self::Apply(command) => command.run(),
             Self::Clean(command) => command.run(),
             Self::Export(command) => command.run(),
+            Self::Measure(command) => command.run(),
+            Self::Reproduce(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

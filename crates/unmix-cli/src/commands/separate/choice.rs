@@ -106,7 +106,7 @@ fn find(recording: &Recording, lists: &[String]) -> Result<Vec<usize>> {
 }
 
 /// `name` as it can be pasted into a shell.
-fn shell_word(name: &str) -> String {
+pub fn shell_word(name: &str) -> String {
     let is_plain = name.chars().all(|it| it.is_alphanumeric() || "._-".contains(it));
     if is_plain { name.to_owned() } else { format!("'{}'", name.replace('\'', r"'\''")) }
 }

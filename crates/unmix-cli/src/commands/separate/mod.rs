@@ -1,6 +1,6 @@
 //! `unmix separate`
 
-mod choice;
+pub(super) mod choice;
 mod folders;
 mod summary;
 
