@@ -178,3 +178,25 @@ fn running_out_of_room_leaves_no_file() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("sources.csv"));
     assert_eq!(fs::read_dir(folder.path("out")).unwrap().count(), 0);
 }
+
+#[test]
+fn verdicts_and_the_method_are_printed_and_saved() {
+    let folder = Folder::new();
+    for (name, method) in [("ica", unmix::Method::Density), ("temporal", unmix::Method::Temporal)] {
+        let summary = folder.json(&format!("separate mix.csv --method {name} -o {name}"));
+        let model = Model::open(folder.path(name).join("model.json")).unwrap();
+        assert_eq!((&summary["method"], model.method), (&json!(name), method));
+        for (number, saved) in model.trust.unwrap().components.iter().enumerate() {
+            assert_eq!(saved.verdict, "reliable");
+            assert_eq!(summary["components"][number]["reason"], saved.reason);
+        }
+    }
+}
+
+#[test]
+fn audio_is_separated_by_the_temporal_method() {
+    let folder = Folder::new();
+    folder.run(0, "separate mix.csv -o table");
+    folder.run(0, "apply table/model.json mix.csv -o sounds.wav");
+    assert_eq!(folder.json("separate sounds.wav -o audio")["method"], "temporal");
+}

@@ -40,6 +40,6 @@ mod wav;
 pub use destination::{Destination, Staged};
 pub use error::{Error, Problem, Result};
 pub use format::Format;
-pub use model::{FitSummary, FittedChannel, Matched, Model};
+pub use model::{ComponentVerdict, FitSummary, FittedChannel, Matched, Model, Verdicts};
 pub use recording::{Annotation, Channel, Kind, Recording, Selection, write_recording};
 pub use table::write_matrix;

@@ -6,15 +6,16 @@ use std::io::{BufReader, Read};
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use unmix::{HighPass, Unmixing};
+use unmix::{HighPass, Method, Unmixing};
 
-use super::{FitSummary, FittedChannel, Model};
+use super::{FitSummary, FittedChannel, Model, Verdicts};
 use crate::Problem;
 
 const FORMAT: &str = "unmix-model";
 /// Rises only when a file would be misread by a release that skips the fields it does not know.
 const VERSION: u64 = 1;
-const METHOD: &str = "ica";
+const ICA: &str = "ica";
+const TEMPORAL: &str = "temporal";
 
 /// Far above the rounding of any fit, and below what a changed digit that matters would do.
 const INVERSE_TOLERANCE: f64 = 1e-5;
@@ -39,6 +40,7 @@ struct Linear {
     high_pass: Option<Filter>,
     rate: Option<f64>,
     fit: Option<FitSummary>,
+    trust: Option<Verdicts>,
     mean: Vec<f64>,
     components: Vec<Vec<f64>>,
     mixing: Vec<Vec<f64>>,
@@ -60,12 +62,16 @@ struct File {
 
 pub(super) fn encode(model: &Model) -> Result<String, Problem> {
     check(model)?;
-    let Model { unmixing, channels, rate, fit } = model.clone();
+    let Model { unmixing, method, channels, rate, fit, trust } = model.clone();
     let rows = |matrix: ArrayView2<'_, f64>| matrix.outer_iter().map(|row| row.to_vec()).collect();
     let envelope = Envelope {
         format: FORMAT.into(),
         version: VERSION,
-        method: METHOD.into(),
+        method: match method {
+            Method::Density => ICA,
+            Method::Temporal => TEMPORAL,
+        }
+        .into(),
         written_by: concat!("unmix ", env!("CARGO_PKG_VERSION")).into(),
     };
     let body = Linear {
@@ -73,6 +79,7 @@ pub(super) fn encode(model: &Model) -> Result<String, Problem> {
         high_pass: unmixing.high_pass().map(|it| Filter { cutoff: it.cutoff(), rate: it.rate() }),
         rate,
         fit,
+        trust,
         mean: unmixing.mean().to_vec(),
         components: rows(unmixing.components()),
         mixing: rows(unmixing.mixing()),
@@ -88,21 +95,23 @@ pub(super) fn decode(text: impl Read) -> Result<Model, Problem> {
     }
     let Envelope { version, method, .. } = Envelope::deserialize(&json).map_err(damaged)?;
     match (version, method.as_str()) {
-        (VERSION, METHOD) => linear(Linear::deserialize(&json).map_err(damaged)?),
+        (VERSION, ICA) => linear(&json, Method::Density),
+        (VERSION, TEMPORAL) => linear(&json, Method::Temporal),
         (0, _) | (VERSION, "") => Err(damaged("its \"version\" or \"method\" is missing")),
         (VERSION, _) => Err(Problem::NewerModel(format!("its method is {method:?}"))),
         _ => Err(Problem::NewerModel(format!("its version is {version}, and not {VERSION}"))),
     }
 }
 
-fn linear(body: Linear) -> Result<Model, Problem> {
-    let Linear { channels, high_pass, rate, fit, mean, components, mixing } = body;
+fn linear(json: &Value, method: Method) -> Result<Model, Problem> {
+    let Linear { channels, high_pass, rate, fit, trust, mean, components, mixing } =
+        Linear::deserialize(json).map_err(damaged)?;
     let filter =
         high_pass.map(|it| HighPass::new(it.cutoff, it.rate)).transpose().map_err(damaged)?;
     let (components, mixing) = (matrix("components", components)?, matrix("mixing", mixing)?);
     let unmixing =
         Unmixing::from_parts(components, mixing, mean.into(), filter).map_err(damaged)?;
-    let model = Model { unmixing, channels, rate, fit };
+    let model = Model { unmixing, method, channels, rate, fit, trust };
     check(&model).map(|()| model)
 }
 
@@ -114,7 +123,7 @@ fn matrix(name: &str, rows: Vec<Vec<f64>>) -> Result<Array2<f64>, Problem> {
     Array2::from_shape_vec((rows.len(), width), rows.concat()).map_err(damaged)
 }
 
-fn check(Model { unmixing, channels, rate, fit }: &Model) -> Result<(), Problem> {
+fn check(Model { unmixing, channels, rate, fit, trust, .. }: &Model) -> Result<(), Problem> {
     let (count, width) = unmixing.components().dim();
     let names = channels
         .as_ref()
@@ -126,6 +135,8 @@ fn check(Model { unmixing, channels, rate, fit }: &Model) -> Result<(), Problem>
         Err(damaged("\"rate\" must be positive"))
     } else if shares.is_some_and(|it| it.len() != count || !it.iter().all(|it| it.is_finite())) {
         Err(damaged(format!("\"variance_explained\" must hold {count} numbers")))
+    } else if trust.as_ref().is_some_and(|trust| !trust.are_for(count)) {
+        Err(damaged(format!("\"trust\" must judge {count} components")))
     } else if !are_inverses(unmixing) {
         Err(damaged("\"components\" and \"mixing\" are not each other's inverse"))
     } else {

@@ -2,14 +2,16 @@
 
 mod file;
 mod matching;
+mod verdicts;
 
 use std::fs::File;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use unmix::{Fit, Unmixing};
+use unmix::{Fit, Method, Unmixing};
 
 pub use matching::Matched;
+pub use verdicts::{ComponentVerdict, Verdicts};
 
 use crate::{Destination, Problem, Result, Selection, Staged, limits};
 
@@ -33,12 +35,16 @@ use crate::{Destination, Problem, Result, Selection, Staged, limits};
 pub struct Model {
     /// The matrices and the filter.
     pub unmixing: Unmixing,
+    /// What described the sources in the fit. The matrices apply in the same way for each.
+    pub method: Method,
     /// One for each column of the components, unless the fitted samples had no names.
     pub channels: Option<Vec<FittedChannel>>,
     /// The fitted recording's samples per second, where known.
     pub rate: Option<f64>,
     /// How the fit went, where known.
     pub fit: Option<FitSummary>,
+    /// How far each component can be trusted, where that was judged.
+    pub trust: Option<Verdicts>,
 }
 
 /// A channel that a model was fitted on.
@@ -78,7 +84,7 @@ impl Model {
     /// A model of a bare array. Set the other fields where they are known.
     pub fn new(unmixing: Unmixing) -> Self {
         let rate = unmixing.high_pass().map(|filter| filter.rate());
-        Self { unmixing, channels: None, rate, fit: None }
+        Self { unmixing, method: Method::Density, channels: None, rate, fit: None, trust: None }
     }
 
     /// The model of a fit to `signals`.
@@ -95,7 +101,9 @@ impl Model {
             unmixing: fit.unmixing.clone(),
             channels: has_names.then(|| channels.collect()),
             rate: signals.rate(),
+            method: fit.method,
             fit: Some(fit.into()),
+            trust: None,
         }
     }
 

@@ -31,7 +31,7 @@ fn a_model_of_version_1_opens_whole() {
     assert_eq!((fit.converged, fit.iterations, fit.rank), (true, 17, Some(2)));
     assert_eq!(fit.variance_explained, [0.75, 0.25]);
     assert_eq!(saved_and_opened(&model), model);
-    assert_eq!(parse(&VERSION_1.replace("\"fit\"", "\"trust\": [1], \"fit\"")).unwrap(), model);
+    assert_eq!(parse(&VERSION_1.replace("\"fit\"", "\"later\": [1], \"fit\"")).unwrap(), model);
 }
 
 #[test]

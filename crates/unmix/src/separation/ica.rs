@@ -53,6 +53,8 @@ pub struct Fit {
     /// The matrices. Components have unit variance on the fitted samples, and come in order of the
     /// variance that they explain. Each one's largest weight in the mixing matrix is positive.
     pub unmixing: Unmixing,
+    /// What described the sources.
+    pub method: Method,
     /// Each component's share of the channels' total variance.
     pub variance_explained: Array1<f64>,
     /// Whether a further step would be small beside the estimate's own sampling error.
@@ -292,6 +294,7 @@ impl Ica {
                 white.mean,
                 self.whitening.high_pass,
             )?,
+            method: self.method,
             variance_explained: explained.select(Axis(0), &order),
             converged: solution.converged,
             iterations,

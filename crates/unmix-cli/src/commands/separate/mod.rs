@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Args, ValueEnum, ValueHint};
-use unmix::{Fit, HighPass, Ica};
+use unmix::{Fit, HighPass, Ica, Progress, Trust};
 use unmix_io::{Destination, Format, Model, Problem, Selection};
 
 use self::choice::Choice;
@@ -48,9 +48,9 @@ pub struct Separate {
     #[arg(long, value_name = "HZ", value_parser = non_negative)]
     high_pass: Option<f64>,
 
-    /// How the sources are taken to be mixed
-    #[arg(long, value_enum, default_value_t = Method::Ica)]
-    method: Method,
+    /// How to separate [default: temporal for audio, else ica]
+    #[arg(long, value_enum)]
+    method: Option<Method>,
 
     #[command(flatten)]
     reading: Reading,
@@ -61,8 +61,10 @@ pub struct Separate {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Method {
-    /// Linearly and without delays
+    /// One matrix, from the sources' densities
     Ica,
+    /// One matrix, from their densities or spectrograms: less error, where rows are in time order
+    Temporal,
 }
 
 impl Separate {
@@ -107,19 +109,26 @@ impl Separate {
         let signals = self.choice.signals(&recording)?;
         signals.check_output(&sources_file)?;
 
-        let ica = match self.method {
-            Method::Ica => Ica::new()
-                .components(self.components.map(NonZeroUsize::get))
-                .high_pass(self.filter(&signals)?)
-                .leave_out(self.choice.rows_to_leave_out(&signals)?)
-                .threads(self.reading.threads),
-        };
+        let is_audio = matches!(recording.format(), Format::Wav | Format::Flac);
+        let method =
+            match self.method.unwrap_or(if is_audio { Method::Temporal } else { Method::Ica }) {
+                Method::Ica => unmix::Method::Density,
+                Method::Temporal => unmix::Method::Temporal,
+            };
+        let ica = Ica::new()
+            .method(method)
+            .components(self.components.map(NonZeroUsize::get))
+            .high_pass(self.filter(&signals)?)
+            .leave_out(self.choice.rows_to_leave_out(&signals)?)
+            .threads(self.reading.threads);
         let started = Instant::now();
-        let fit = fit(&ica, &signals)?;
-        let mut summary = Summary::new(&fit, &signals, &self.choice, started.elapsed());
+        let (fit, trust) = fit_and_judge(&ica, &signals)?;
+        let mut summary = Summary::new(&fit, &trust, &signals, &self.choice, started.elapsed());
 
+        let mut model = Model::of(&fit, &signals);
+        model.trust = Some((&trust).into());
         let mut writing = Writing::of_sources(&signals, &fit.unmixing, &sources_file)?;
-        writing.add(Model::of(&fit, &signals).write(&model_file)?);
+        writing.add(model.write(&model_file)?);
         summary.written = writing.commit()?.into();
         Ok(summary)
     }
@@ -139,24 +148,23 @@ impl Separate {
     }
 }
 
-/// Fits with a spinner, and passes the fit's notices on.
-fn fit(ica: &Ica, signals: &Selection<'_>) -> Result<Fit> {
-    let (path, spinner) = (signals.recording().path(), console::progress(None));
-    let fit = ica.fit_with_progress(signals, &mut |progress| {
+/// Fits and judges with a spinner, and passes the warnings on.
+fn fit_and_judge(ica: &Ica, signals: &Selection<'_>) -> Result<(Fit, Trust)> {
+    let spinner = console::progress(None);
+    let mut show = |progress: Progress| {
         let steps = counted(progress.iterations, "iteration");
         spinner.set_message(format!("{} ({steps})", progress.stage));
         spinner.tick();
         ControlFlow::Continue(())
-    });
+    };
+    let failed = |error| Failure::about(signals, error);
+    let fit = ica.fit_with_progress(signals, &mut show).map_err(failed)?;
+    let trust = ica.trust_with_progress(&fit.unmixing, signals, &mut show).map_err(failed)?;
     drop(spinner);
-    let fit = fit.map_err(|error| Failure::about(signals, error))?;
-    for notice in &fit.notices {
-        console::tell(
-            "warning",
-            &format!("{}: {}", path.display(), notice.describe(&signals.names())),
-        );
+    for warning in summary::warnings(&fit, &trust, &signals.names()) {
+        console::tell("warning", &format!("{}: {warning}", signals.recording().path().display()));
     }
-    Ok(fit)
+    Ok((fit, trust))
 }
 
 /// The input's own extension where that names its format, and else the format's usual one.

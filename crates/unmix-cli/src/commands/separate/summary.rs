@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use ndarray::ArrayView1;
 use serde::Serialize;
-use unmix::{Fit, Samples};
-use unmix_io::Selection;
+use unmix::{Fit, Method, Samples, Trust};
+use unmix_io::{ComponentVerdict, Selection};
 
 use super::choice::Choice;
 use crate::commands::Written;
@@ -33,7 +33,10 @@ pub struct Summary {
     converged: bool,
     iterations: usize,
     seconds: f64,
+    method: &'static str,
     components: Vec<Component>,
+    groups: Vec<Vec<usize>>,
+    delayed: bool,
     warnings: Vec<String>,
     #[serde(flatten)]
     pub(super) written: Written,
@@ -43,17 +46,26 @@ pub struct Summary {
 struct Component {
     variance_explained: f64,
     strongest_channels: Vec<String>,
+    #[serde(flatten)]
+    trust: ComponentVerdict,
 }
 
 impl Summary {
-    pub fn new(fit: &Fit, signals: &Selection<'_>, choice: &Choice, time: Duration) -> Self {
+    pub fn new(
+        fit: &Fit,
+        trust: &Trust,
+        signals: &Selection<'_>,
+        choice: &Choice,
+        time: Duration,
+    ) -> Self {
         let channels = signals.names();
         let mut left_out = BTreeMap::<_, Vec<_>>::new();
         for channel in signals.others() {
             left_out.entry(choice.reason(channel, signals)).or_default().push(channel.name.clone());
         }
         let mixing = fit.unmixing.mixing();
-        let component = |(weights, &variance_explained)| Component {
+        let component = |((weights, &variance_explained), judgement)| Component {
+            trust: ComponentVerdict::from(judgement),
             variance_explained,
             strongest_channels: strongest(weights).map(|c| channels[c].clone()).collect(),
         };
@@ -74,13 +86,25 @@ impl Summary {
                 .columns()
                 .into_iter()
                 .zip(&fit.variance_explained)
+                .zip(&trust.components)
                 .map(component)
                 .collect(),
-            warnings: fit.notices.iter().map(|notice| notice.describe(&channels)).collect(),
+            method: match fit.method {
+                Method::Density => "ica",
+                Method::Temporal => "temporal",
+            },
+            groups: trust.groups.clone(),
+            delayed: trust.delayed,
+            warnings: warnings(fit, trust, &channels),
             channels,
             written: Written::default(),
         }
     }
+}
+
+pub fn warnings(fit: &Fit, trust: &Trust, channels: &[String]) -> Vec<String> {
+    let notices = fit.notices.iter().map(|notice| notice.describe(channels));
+    notices.chain(trust.warning().map(String::from)).collect()
 }
 
 fn strongest(weights: ArrayView1<'_, f64>) -> impl Iterator<Item = usize> {
@@ -91,7 +115,7 @@ fn strongest(weights: ArrayView1<'_, f64>) -> impl Iterator<Item = usize> {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { input, samples, fitted_samples, seconds, .. } = self;
+        let Self { input, samples, fitted_samples, seconds, method, .. } = self;
         write!(f, "{input}: {}, {samples} samples", counted(self.channels.len(), "channel"))?;
         if let Some(rate) = self.rate {
             write!(f, " at {} Hz ({:.1} s)", rate as f32, *samples as f64 / rate)?;
@@ -115,17 +139,43 @@ impl fmt::Display for Summary {
         }
         writeln!(
             f,
-            "Fitted {} on {fitted_samples} samples in {seconds:.2} s: {} after {}",
+            "Fitted and judged {} ({method}) on {fitted_samples} samples in {seconds:.2} s: {} after {}",
             counted(self.components.len(), "component"),
             if self.converged { "converged" } else { "NOT converged" },
             counted(self.iterations, "iteration"),
         )?;
-        writeln!(f, "\nComponent  Variance  Strongest channels")?;
-        for (number, component) in self.components.iter().enumerate() {
-            let (share, names) =
-                (100.0 * component.variance_explained, &component.strongest_channels);
-            writeln!(f, "{number:>9}  {share:>7.2}%  {}", names.join(", "))?;
-        }
+        self.write_table(f)?;
         write!(f, "\n{}", self.written)
+    }
+}
+
+impl Summary {
+    /// Each reason is a sentence and most are shared, so they follow the table as notes.
+    fn write_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut reasons: Vec<&str> = Vec::new();
+        writeln!(f, "\nComponent  Variance  Verdict        Leak  Reason  Strongest channels")?;
+        for (number, component) in self.components.iter().enumerate() {
+            let ComponentVerdict { verdict, leak, reason } = &component.trust;
+            let note = reasons.iter().position(|known| known == reason).unwrap_or_else(|| {
+                reasons.push(reason);
+                reasons.len() - 1
+            });
+            let (share, leak, note) =
+                (100.0 * component.variance_explained, 100.0 * leak, format!("[{}]", note + 1));
+            let names = component.strongest_channels.join(", ");
+            writeln!(
+                f,
+                "{number:>9}  {share:>7.2}%  {verdict:10}  {leak:>6.2}%  {note:>6}  {names}"
+            )?;
+        }
+        writeln!(f)?;
+        for (note, reason) in (1..).zip(reasons) {
+            writeln!(f, "[{note}] {reason}")?;
+        }
+        for group in &self.groups {
+            let members: Vec<_> = group.iter().map(usize::to_string).collect();
+            writeln!(f, "Keep or remove together: {}", members.join(","))?;
+        }
+        Ok(())
     }
 }
