@@ -1,3 +1,4 @@
+import os
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypedDict
 
@@ -8,6 +9,11 @@ from unmix._information.arguments import Floats
 
 __version__: str
 
+def run_command(arguments: list[str]) -> int: ...
+def read(
+    path: str | os.PathLike[str], channels: list[str] | None
+) -> tuple[dict[str, Any], list[str]]: ...
+
 class _Options(TypedDict):
     temporal: bool
     components: int | None
@@ -16,6 +22,7 @@ class _Options(TypedDict):
     max_iterations: int
     threads: int | None
     breaks: list[int]
+    leave_out: list[tuple[int, int]]
     names: list[str]
 
 class Fit:
@@ -47,7 +54,7 @@ class Unmixing:
         high_pass: tuple[float, float] | None,
         threads: int | None,
     ) -> None: ...
-    def sources(self, x: NDArray[Any]) -> NDArray[np.float64]: ...
+    def sources(self, x: NDArray[Any], breaks: list[int]) -> NDArray[np.float64]: ...
     def trust(self, x: NDArray[Any], options: _Options) -> Trust: ...
     def remixed(self, sources: NDArray[Any]) -> NDArray[np.float64]: ...
     def cleaned(self, x: NDArray[Any], remove: list[int]) -> NDArray[np.float64]: ...

@@ -1,12 +1,12 @@
 """Linear separation as a scikit-learn transformer."""
 
-import warnings
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
+from joblib import cpu_count
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_array, check_scalar
@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from unmix import _core
 from unmix._trust import Trust
+from unmix._warning import announce
 
 # The core reads these types in place, and names the row and channel of a NaN itself.
 _ARRAY: dict[str, Any] = {
@@ -21,9 +22,8 @@ _ARRAY: dict[str, Any] = {
     "ensure_all_finite": False,
 }
 
-
-class UnmixWarning(UserWarning):
-    """Something that a fit found in its data, or did about it."""
+Rows = Sequence[int]
+Stretches = Sequence[tuple[int, int]]
 
 
 class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -43,7 +43,8 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     high_pass : float, default=None
         The cutoff in hertz of a zero-phase filter, which becomes part of the model.
     n_jobs : int, default=None
-        The most threads to use. By default one a core, or `OMP_NUM_THREADS` where that is set.
+        The most threads to use. By default and at -1, one a core, or `OMP_NUM_THREADS` where that
+        is set, as it is in joblib's and Dask's worker processes. -2 leaves one core free.
     max_iter : int, default=1000
         The most steps of descent.
 
@@ -93,42 +94,63 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         self.n_jobs = n_jobs
         self.max_iter = max_iter
 
-    def fit(self, X: ArrayLike, y: object = None) -> "ICA":
-        """Separate `X`, of shape (n_samples, n_channels). `y` is ignored."""
-        return self._fit(X, breaks=[])
+    def fit(
+        self, X: ArrayLike, y: object = None, *, breaks: Rows = (), leave_out: Stretches = ()
+    ) -> "ICA":
+        """Separate `X`, of shape (n_samples, n_channels). `y` is ignored.
 
-    def transform(self, X: ArrayLike) -> NDArray[np.float64]:
-        """The sources of `X`, filtered if the model has a filter."""
-        return self._unmixing().sources(validate_data(self, X, reset=False, **_ARRAY))
+        `breaks` are the rows at which time jumps, as between epochs. `leave_out` holds the (start,
+        stop) rows of stretches not to fit, which may hold NaN. No filter runs across either.
+        """
+        self._fit(self._samples(X, reset=True), breaks, leave_out, self._names())
+        announce(self.notices_)
+        return self
+
+    def fit_transform(
+        self, X: ArrayLike, y: object = None, *, breaks: Rows = (), leave_out: Stretches = ()
+    ) -> NDArray[np.float64]:
+        """As `fit` and then `transform`."""
+        return self.fit(X, breaks=breaks, leave_out=leave_out).transform(X, breaks=breaks)
+
+    def transform(self, X: ArrayLike, *, breaks: Rows = ()) -> NDArray[np.float64]:
+        """The sources of `X`, filtered if the model has a filter, though not across `breaks`."""
+        unmixing = self._unmixing()
+        return unmixing.sources(self._samples(X), _breaks(breaks))
 
     def inverse_transform(self, X: ArrayLike) -> NDArray[np.float64]:
         """The channels that the sources `X` would give. What a filter took out stays out."""
         return self._unmixing().remixed(check_array(X, **_ARRAY))
 
-    def clean(self, X: ArrayLike, remove: Iterable[int]) -> NDArray[np.float64]:
-        """`X`, unfiltered, less the components to `remove`. Each channel keeps its mean."""
-        components = [check_scalar(k, "each of remove", Integral, min_val=0) for k in remove]
-        return self._unmixing().cleaned(validate_data(self, X, reset=False, **_ARRAY), components)
+    def clean(self, X: ArrayLike, remove: Iterable[int]) -> Any:
+        """`X`, unfiltered, less the components to `remove`. Each channel keeps its mean.
 
-    def trust(self, X: ArrayLike) -> Trust:
-        """A verdict, a leak and a reason for each component, from the data that was fitted."""
-        return Trust.from_core(self._trust(X, breaks=[]))
-
-    def _trust(self, X: ArrayLike, breaks: list[int]) -> _core.Trust:
+        A pandas DataFrame comes back as one, with its index and columns.
+        """
+        components = [_index(k, "each of remove") for k in remove]
         unmixing = self._unmixing()
-        return unmixing.trust(validate_data(self, X, reset=False, **_ARRAY), self._options(breaks))
+        cleaned = unmixing.cleaned(self._samples(X), components)
+        pandas = sys.modules.get("pandas")
+        if pandas and isinstance(X, pandas.DataFrame):
+            return pandas.DataFrame(cleaned, X.index, X.columns, copy=False)
+        return cleaned
 
-    def _fit(self, X: ArrayLike, breaks: list[int]) -> "ICA":
-        fit = _core.fit(validate_data(self, X, **_ARRAY), self._options(breaks))
+    def trust(self, X: ArrayLike, *, breaks: Rows = (), leave_out: Stretches = ()) -> Trust:
+        """A verdict, a leak and a reason for each component. Pass what was passed to `fit`."""
+        return Trust.from_core(self._trust(X, breaks, leave_out))
+
+    def _trust(self, X: ArrayLike, breaks: Rows = (), leave_out: Stretches = ()) -> _core.Trust:
+        unmixing, options = self._unmixing(), self._options(breaks, leave_out)
+        return unmixing.trust(self._samples(X), options)
+
+    def _fit(self, x: NDArray[Any], breaks: Rows, leave_out: Stretches, names: list[str]) -> "ICA":
+        fit = _core.fit(x, {**self._options(breaks, leave_out), "names": names})
         self.components_, self.mixing_, self.mean_ = fit.components, fit.mixing, fit.mean
         self.explained_variance_ratio_, self.rank_ = fit.variance_explained, fit.rank
         self.n_iter_, self.converged_, self.notices_ = fit.iterations, fit.converged, fit.notices
         self._fitted_high_pass = self._cutoff_and_rate()
-        for notice in self.notices_:
-            warnings.warn(notice, UnmixWarning, stacklevel=3)
         return self
 
-    def _options(self, breaks: list[int]) -> "_core._Options":
+    def _options(self, breaks: Rows = (), leave_out: Stretches = ()) -> "_core._Options":
         if self.n_components is not None:
             check_scalar(self.n_components, "n_components", Integral, min_val=1)
         return {
@@ -137,27 +159,36 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             "start": None if self.start is None else check_array(self.start, dtype=float),
             "high_pass": self._cutoff_and_rate(),
             "max_iterations": check_scalar(self.max_iter, "max_iter", Integral, min_val=0),
-            "threads": self._threads(),
-            "breaks": breaks,
-            "names": list(getattr(self, "feature_names_in_", [])),
+            "threads": thread_limit(self.n_jobs),
+            "breaks": _breaks(breaks),
+            "leave_out": [_stretch(start, stop) for start, stop in leave_out],
+            "names": self._names(),
         }
+
+    def _samples(self, X: ArrayLike, reset: bool = False) -> NDArray[Any]:
+        # scikit-learn would drop the mask, and fit whatever lies under it.
+        X = np.ma.asarray(X, dtype=float).filled(np.nan) if np.ma.is_masked(X) else X
+        return np.require(validate_data(self, X, reset=reset, **_ARRAY), requirements=["A"])
+
+    def _names(self) -> list[str]:
+        return list(getattr(self, "feature_names_in_", []))
 
     def _cutoff_and_rate(self) -> tuple[float, float] | None:
         if not self.high_pass:
             return None
         if self.rate is None:
             raise ValueError("high_pass needs the sampling rate: pass rate too")
-        return check_scalar(self.high_pass, "high_pass", Real), check_scalar(
-            self.rate, "rate", Real
-        )
-
-    def _threads(self) -> int | None:
-        return None if self.n_jobs is None else int(effective_n_jobs(self.n_jobs))
+        cutoff = check_scalar(self.high_pass, "high_pass", Real)
+        return cutoff, check_scalar(self.rate, "rate", Real)
 
     def _unmixing(self) -> _core.Unmixing:
         check_is_fitted(self, "components_")
         return _core.Unmixing(
-            self.components_, self.mixing_, self.mean_, self._fitted_high_pass, self._threads()
+            self.components_,
+            self.mixing_,
+            self.mean_,
+            self._fitted_high_pass,
+            thread_limit(self.n_jobs),
         )
 
     @property
@@ -182,3 +213,30 @@ def extract(x: ArrayLike, count: int = 1) -> NDArray[np.float64]:
     """
     check_scalar(count, "count", Integral, min_val=1)
     return _core.extract(check_array(x, **_ARRAY), count)
+
+
+def thread_limit(n_jobs: int | None) -> int | None:
+    """Not joblib's `effective_n_jobs`, which counts processes, and so warns inside a worker."""
+    if n_jobs is None or check_scalar(n_jobs, "n_jobs", Integral) == -1:
+        return None
+    if n_jobs == 0:
+        raise ValueError("n_jobs cannot be 0")
+    return n_jobs if n_jobs > 0 else max(1, int(cpu_count()) + 1 + n_jobs)
+
+
+def _index(value: int, name: str) -> int:
+    # A mask of booleans would be taken for the numbers 0 and 1.
+    if isinstance(value, bool):
+        raise TypeError(f"{name} must be an instance of int, not bool")
+    return int(check_scalar(value, name, Integral, min_val=0, max_val=sys.maxsize))
+
+
+def _breaks(breaks: Rows) -> list[int]:
+    return sorted({_index(row, "each of breaks") for row in breaks})
+
+
+def _stretch(start: int, stop: int) -> tuple[int, int]:
+    rows = _index(start, "a start in leave_out"), _index(stop, "a stop in leave_out")
+    if stop < start:
+        raise ValueError(f"leave_out holds {rows}, which stops before it starts")
+    return rows

@@ -1,9 +1,10 @@
 //! `unmix._core`: converts between Python and Rust values, and adds no mathematics.
 
 mod arrays;
-
+mod command;
 mod information;
 mod models;
+mod recording;
 mod running;
 mod separation;
 mod trust;
@@ -12,6 +13,8 @@ use pyo3::prelude::*;
 
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    command::register(module)?;
+    recording::register(module)?;
     separation::register(module)?;
     models::register(module)?;
     information::register(module)?;

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use unmix::{HighPass, Ica, Method, Samples, Threads};
 
 use crate::arrays::Table;
-use crate::running::{interruptibly, value_error};
+use crate::running::{interruptibly, interruptibly_on, value_error};
 use crate::trust::Trust;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -30,6 +30,7 @@ struct Options<'py> {
     max_iterations: usize,
     threads: Option<NonZeroUsize>,
     breaks: Vec<usize>,
+    leave_out: Vec<(usize, usize)>,
     names: Vec<String>,
 }
 
@@ -52,6 +53,7 @@ impl Options<'_> {
             .components(self.components)
             .start(self.start.as_ref().map(|start| start.as_array().to_owned()))
             .high_pass(filter(self.high_pass)?)
+            .leave_out(self.leave_out.iter().map(|&(start, stop)| start..stop).collect())
             .max_iterations(self.max_iterations)
             .threads(self.threads))
     }
@@ -71,7 +73,8 @@ fn fit(py: Python<'_>, x: Table<'_>, options: Options<'_>) -> PyResult<Fit> {
     let ica = options.ica()?;
     let samples = x.samples(options.breaks);
     let samples = &*samples;
-    let fit = interruptibly(py, |progress| ica.fit_with_progress(samples, progress))?;
+    let fit =
+        interruptibly_on(py, &options.names, |progress| ica.fit_with_progress(samples, progress))?;
     Ok(Fit {
         components: fit.unmixing.components().to_pyarray(py).unbind(),
         mixing: fit.unmixing.mixing().to_pyarray(py).unbind(),
@@ -119,23 +122,29 @@ impl Unmixing {
         Ok(Self { model: model.map_err(value_error)?, threads })
     }
 
-    fn sources<'py>(&self, py: Python<'py>, x: Table<'py>) -> Output<'py> {
-        self.apply(py, &x, |x, threads| self.model.sources(x)?.to_array(threads))
+    fn sources<'py>(&self, py: Python<'py>, x: Table<'py>, breaks: Vec<usize>) -> Output<'py> {
+        self.apply(py, &*x.samples(breaks), |x, threads| self.model.sources(x)?.to_array(threads))
     }
 
     fn trust(&self, py: Python<'_>, x: Table<'_>, options: Options<'_>) -> PyResult<Trust> {
         let (ica, samples) = (options.ica()?, x.samples(options.breaks));
         let samples = &*samples;
-        interruptibly(py, |progress| ica.trust_with_progress(&self.model, samples, progress))
-            .map(Trust)
+        interruptibly_on(py, &options.names, |progress| {
+            ica.trust_with_progress(&self.model, samples, progress)
+        })
+        .map(Trust)
     }
 
     fn remixed<'py>(&self, py: Python<'py>, sources: Table<'py>) -> Output<'py> {
-        self.apply(py, &sources, |sources, threads| self.model.remixed(sources)?.to_array(threads))
+        self.apply(py, &*sources.samples(Vec::new()), |sources, threads| {
+            self.model.remixed(sources)?.to_array(threads)
+        })
     }
 
     fn cleaned<'py>(&self, py: Python<'py>, x: Table<'py>, remove: Vec<usize>) -> Output<'py> {
-        self.apply(py, &x, |x, threads| self.model.cleaned(x, &remove, threads)?.to_array(threads))
+        self.apply(py, &*x.samples(Vec::new()), |x, threads| {
+            self.model.cleaned(x, &remove, threads)?.to_array(threads)
+        })
     }
 }
 
@@ -143,11 +152,9 @@ impl Unmixing {
     fn apply<'py>(
         &self,
         py: Python<'py>,
-        input: &Table<'py>,
+        samples: &dyn Samples,
         operation: impl FnOnce(&dyn Samples, &Threads) -> unmix::Result<Array2<f64>> + Send,
     ) -> Output<'py> {
-        let samples = input.samples(Vec::new());
-        let samples = &*samples;
         let output = py.detach(|| operation(samples, &Threads::new(self.threads)));
         Ok(output.map_err(value_error)?.into_pyarray(py))
     }

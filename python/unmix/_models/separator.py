@@ -14,7 +14,8 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from unmix import _core
-from unmix._ica import _ARRAY, UnmixWarning
+from unmix._ica import _ARRAY
+from unmix._warning import UnmixWarning
 
 
 class _Unmixing(Protocol):
