@@ -207,7 +207,7 @@ def test_mne_is_optional():
 def test_a_filter_hides_no_ghosts_in_real_eeg(data_folder):
     raw = mne.io.read_raw_edf(data_folder / "recordings/eegmat_Subject00_1.edf", preload=True)
     with pytest.warns(unmix.UnmixWarning, match="rank 19"):
-        ica = unmix.mne.fit(raw.crop(tmax=60).filter(1, None))
+        ica = unmix.mne.fit(raw.filter(1, None))
     assert ica.n_components_ == 19
     assert_apply_changes_nothing(ica, raw)
 
