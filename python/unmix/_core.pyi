@@ -145,3 +145,31 @@ class ConvolutiveUnmixing:
     ) -> None: ...
     def sources(self, x: NDArray[Any]) -> NDArray[np.float64]: ...
     def cleaned(self, x: NDArray[Any], remove: list[int]) -> NDArray[np.float64]: ...
+
+class PostNonlinearFit:
+    curves: list[NDArray[np.float64]]
+    components: NDArray[np.float64]
+    mixing: NDArray[np.float64]
+    mean: NDArray[np.float64]
+    distorted: bool
+    dependence: NDArray[np.float64]
+    variance_explained: NDArray[np.float64]
+    converged: bool
+    iterations: int
+    notices: list[str]
+
+def fit_post_nonlinear(x: NDArray[Any], options: _ModelOptions) -> PostNonlinearFit: ...
+
+class PostNonlinearUnmixing:
+    def __init__(
+        self,
+        curves: list[NDArray[np.float64]],
+        components: NDArray[np.float64],
+        mixing: NDArray[np.float64],
+        mean: NDArray[np.float64],
+        threads: int | None,
+    ) -> None: ...
+    def corrected(self, x: NDArray[Any]) -> NDArray[np.float64]: ...
+    def sources(self, x: NDArray[Any]) -> NDArray[np.float64]: ...
+    def remixed(self, sources: NDArray[Any]) -> NDArray[np.float64]: ...
+    def cleaned(self, x: NDArray[Any], remove: list[int]) -> NDArray[np.float64]: ...

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::notice::ChannelNames;
+use crate::notice::{ChannelNames, Notice};
 
 /// The result of a separation, or of applying one.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -48,6 +48,12 @@ pub enum Error {
         found: (usize, usize, usize),
         expected: (usize, usize, usize),
     },
+    /// The method needs as many sources as channels, and there are fewer: for this cause, if known.
+    Redundant(Option<Notice>),
+    /// These are not the knots and slopes of an increasing curve.
+    NotACurve,
+    /// Curves were put before a separation that has a filter.
+    FilterBehindCurves,
     /// An eigenvalue decomposition did not converge.
     Decomposition,
     /// The progress callback asked to stop.
@@ -106,6 +112,24 @@ impl Error {
             Self::FilterShape { what, found, expected } => {
                 format!("the shape of {what} is {found:?}, where {expected:?} is needed")
             }
+            Self::Redundant(ref cause) => {
+                let cause = match cause {
+                    Some(Notice::FlatChannels { channels }) => {
+                        format!("there is no signal in {}", names.list(channels))
+                    }
+                    Some(duplicate @ Notice::DuplicateChannel { .. }) => {
+                        duplicate.describe(channels)
+                    }
+                    _ => "one channel is a mixture of the others".to_owned(),
+                };
+                format!(
+                    "{cause}, and this method needs as many sources as channels: use fewer channels"
+                )
+            }
+            Self::NotACurve => "a curve needs two or more increasing knots, \
+                                with a finite and positive slope at each"
+                .to_owned(),
+            Self::FilterBehindCurves => "a model with curves cannot have a filter".to_owned(),
             Self::Decomposition => "an eigenvalue decomposition did not converge".to_owned(),
             Self::Cancelled => "cancelled".to_owned(),
             Self::Read(ref cause) => cause.to_string(),

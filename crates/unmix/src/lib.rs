@@ -27,6 +27,7 @@ pub use num_complex::Complex64;
 pub use progress::{Progress, Stage};
 pub use samples::{HighPass, Sample, Samples, WithBreaks};
 pub use separation::{
-    ConvolutiveFit, ConvolutiveIca, ConvolutiveUnmixing, Fit, Ica, Method, Unmixing,
+    AnyUnmixing, ConvolutiveFit, ConvolutiveIca, ConvolutiveUnmixing, Curve, Fit, Ica, Method,
+    PostNonlinearFit, PostNonlinearIca, PostNonlinearUnmixing, Unmixing,
 };
 pub use trust::{Density, Judgement, Reason, Trust, Verdict};

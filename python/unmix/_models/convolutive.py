@@ -4,9 +4,12 @@ from numbers import Integral, Real
 
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
+from sklearn.utils.validation import check_is_fitted
 
 from unmix import _core
+from unmix._ica import thread_limit
 from unmix._models.separator import Separator
+from unmix._warning import announce
 
 
 class ConvolutiveICA(Separator):
@@ -68,17 +71,19 @@ class ConvolutiveICA(Separator):
         rate = check_scalar(self.rate, "rate", Real)
         if self.n_components is not None:
             check_scalar(self.n_components, "n_components", Integral, min_val=1)
-        samples, options = self._prepare(X)
-        fit = _core.fit_convolutive(samples, rate, self.n_components, options)
+        samples = self._samples(X, reset=True)
+        fit = _core.fit_convolutive(samples, rate, self.n_components, self._options())
         self.components_, self.mixing_, self.mean_ = fit.components, fit.mixing, fit.mean
         self.reference_, self._fitted_rate = fit.reference, rate
         self.explained_variance_ratio_, self.dependence_ = fit.variance_explained, fit.dependence
         self.n_iter_ = fit.iterations
-        self._announce(fit.notices)
+        self.notices_ = fit.notices
+        announce(self.notices_)
         return self
 
     def _unmixing(self) -> _core.ConvolutiveUnmixing:
+        check_is_fitted(self, "components_")
         matrices = self.components_, self.mixing_, self.mean_
         return _core.ConvolutiveUnmixing(
-            *matrices, self.reference_, self._fitted_rate, self._threads()
+            *matrices, self.reference_, self._fitted_rate, thread_limit(self.n_jobs)
         )

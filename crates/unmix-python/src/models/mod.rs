@@ -1,6 +1,7 @@
 //! The mixing models that one matrix cannot undo.
 
 mod convolutive;
+mod post_nonlinear;
 
 use std::num::NonZeroUsize;
 
@@ -13,7 +14,8 @@ use crate::arrays::Table;
 use crate::running::value_error;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    convolutive::register(module)
+    convolutive::register(module)?;
+    post_nonlinear::register(module)
 }
 
 /// The options of a fit, from a dictionary.

@@ -8,3 +8,7 @@ pub(super) fn check_channels(samples: &dyn Samples, most: usize) -> Result<()> {
         (rows, channels) => Err(Error::Channels { rows, channels, most }),
     }
 }
+
+pub(super) fn check_rows(rows: usize, needed: usize) -> Result<()> {
+    if rows < needed { Err(Error::TooShort { rows, needed }) } else { Ok(()) }
+}

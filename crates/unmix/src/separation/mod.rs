@@ -1,14 +1,18 @@
 //! From samples to an unmixing matrix: whiten, then search for the least mutual information.
 
+mod any;
 mod convolutive;
 mod ica;
 mod limits;
+mod post_nonlinear;
 mod search;
 mod unmixing;
 mod whitening;
 
+pub use any::AnyUnmixing;
 pub use convolutive::{ConvolutiveFit, ConvolutiveIca, ConvolutiveUnmixing};
 pub use ica::{Fit, Ica};
+pub use post_nonlinear::{Curve, PostNonlinearFit, PostNonlinearIca, PostNonlinearUnmixing};
 pub use search::Method;
 pub(crate) use search::{Plan, assess, minimise_mutual_information};
 pub use unmixing::Unmixing;

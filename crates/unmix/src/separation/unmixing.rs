@@ -109,6 +109,15 @@ pub(super) fn chosen_components(chosen: &[usize], count: usize) -> Result<Vec<us
     Ok((0..count).filter(|component| chosen.contains(component)).collect())
 }
 
+pub(super) fn check_width(what: &'static str, samples: &dyn Samples, width: usize) -> Result<()> {
+    let found = samples.size();
+    if found.1 == width {
+        Ok(())
+    } else {
+        Err(Error::Shape { what, found, expected: (found.0, width) })
+    }
+}
+
 pub(super) fn check_matrix(
     what: &'static str,
     matrix: &ArrayRef2<f64>,
@@ -150,10 +159,8 @@ struct Affine<'a> {
 
 impl<'a> Affine<'a> {
     fn new(what: &'static str, input: &'a dyn Samples, matrix: Array2<f64>) -> Result<Self> {
-        let (found, (outputs, inputs)) = (input.size(), matrix.dim());
-        if found.1 != inputs {
-            return Err(Error::Shape { what, found, expected: (found.0, inputs) });
-        }
+        let (outputs, inputs) = matrix.dim();
+        check_width(what, input, inputs)?;
         Ok(Self {
             input,
             filtered: None,

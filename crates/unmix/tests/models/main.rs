@@ -4,3 +4,4 @@ mod convolutive;
 #[allow(dead_code, reason = "the linear tests use the rest")]
 #[path = "../ica/mixtures.rs"]
 mod mixtures;
+mod post_nonlinear;

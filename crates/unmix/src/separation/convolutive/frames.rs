@@ -6,8 +6,9 @@ use ndarray::{Array2, ArrayRef1, s};
 
 use crate::compute::ShortTime;
 use crate::samples::{Stretches, check_finite};
+use crate::separation::limits::check_rows;
 use crate::separation::whitening::spread;
-use crate::{Error, Result, Samples};
+use crate::{Result, Samples};
 
 /// One matrix a frequency can only undo the echoes that fit in a frame.
 const SECONDS: f64 = 0.512;
@@ -20,10 +21,7 @@ const MOST_FITTED: usize = 384;
 
 /// The frame length for this many `rows` at this `rate`.
 pub(super) fn length(rate: f64, rows: usize) -> Result<usize> {
-    let needed = SHORTEST * LENGTHS_IN_A_RECORDING;
-    if rows < needed {
-        return Err(Error::TooShort { rows, needed });
-    }
+    check_rows(rows, SHORTEST * LENGTHS_IN_A_RECORDING)?;
     let wanted = (SECONDS * rate).min((rows / LENGTHS_IN_A_RECORDING) as f64);
     let wanted = wanted.clamp(SHORTEST as f64, LONGEST as f64);
     // Four to eight times a power of two, for a quick transform.

@@ -76,6 +76,8 @@ pub struct ConvolutiveFit {
     pub dependence: Array2<f64>,
     /// The steps of descent that were taken, which are always as many.
     pub iterations: usize,
+    /// The runs of rows that the fitted frames hold.
+    pub fitted_rows: Vec<Range<usize>>,
     /// What the user should be told.
     pub notices: Vec<Notice>,
 }
@@ -89,6 +91,8 @@ struct Channels {
     /// Those that are not flat.
     live: Vec<usize>,
     sources: usize,
+    /// The rows that were looked at.
+    rows: Vec<Range<usize>>,
     notices: Vec<Notice>,
 }
 
@@ -167,6 +171,7 @@ impl ConvolutiveIca {
             sources: white.dimensions(),
             live: (0..gain.len()).filter(|&channel| gain[channel] > 0.0).collect(),
             gain,
+            rows: white.stretches.runs().to_vec(),
             mean: white.mean,
             deviations: white.deviations,
             notices: white.notices,
@@ -186,7 +191,7 @@ impl ConvolutiveIca {
         });
         let mut order: Vec<_> = (0..count).collect();
         order.sort_by(|&i, &j| powers[j].total_cmp(&powers[i]));
-        let Channels { mean, deviations, gain, notices, .. } = channels;
+        let Channels { mean, deviations, gain, rows, notices, .. } = channels;
         let components = Array3::from_shape_fn((bins.len(), count, gain.len()), |(bin, k, c)| {
             bins[bin].unmixing[(order[k], c)] * gain[c]
         });
@@ -200,6 +205,7 @@ impl ConvolutiveIca {
             variance_explained: powers.select(Axis(0), &order) / powers.sum(),
             dependence: spectra.dependence().select(Axis(0), &order).select(Axis(1), &order),
             iterations,
+            fitted_rows: rows,
             notices,
         })
     }

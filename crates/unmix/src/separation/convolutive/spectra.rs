@@ -40,7 +40,7 @@ impl<'a> Spectra<'a> {
     ) -> Result<Self> {
         let cost = 20 * frames.len() * transform.len() * gain.len();
         let analyse = |frame: &Frames| {
-            let spectra = transform.analyse(&*frame.read(samples, centre, transform)?);
+            let spectra = transform.analyse(&frame.read(samples, centre, transform)?);
             let scaled = spectra * gain.view().insert_axis(Axis(1));
             Ok(scaled.mapv(|value| Complex32::new(value.re as f32, value.im as f32)))
         };

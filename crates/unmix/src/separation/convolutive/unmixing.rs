@@ -5,7 +5,7 @@ use num_complex::Complex64;
 
 use super::filtering::Filtering;
 use crate::compute::ShortTime;
-use crate::separation::unmixing::{channel_means, check_matrix, chosen_components};
+use crate::separation::unmixing::{channel_means, check_matrix, check_width, chosen_components};
 use crate::{Error, Result, Samples, Threads};
 
 /// The matrices between channels and sources at each frequency, from 0 to half the sampling rate.
@@ -74,7 +74,7 @@ impl ConvolutiveUnmixing {
 
     /// Each source as the reference channel hears it, in its units and row for row.
     pub fn sources<'a>(&self, recording: &'a dyn Samples) -> Result<impl Samples + use<'a>> {
-        self.check_channels(recording)?;
+        check_width("the recording", recording, self.mean.len())?;
         let heard = self.mixing.slice(s![.., self.reference, ..]).insert_axis(Axis(2));
         let transform = ShortTime::new(self.frame_length());
         Ok(Filtering::new(recording, self.mean.clone(), &self.components * &heard, transform))
@@ -87,7 +87,7 @@ impl ConvolutiveUnmixing {
         remove: &[usize],
         threads: &Threads,
     ) -> Result<impl Samples + use<'a>> {
-        self.check_channels(recording)?;
+        check_width("the recording", recording, self.mean.len())?;
         let (bins, count, channels) = self.components.dim();
         let remove = chosen_components(remove, count)?;
         let heard = Array3::from_shape_fn((bins, channels, channels), |(bin, to, from)| {
@@ -97,14 +97,6 @@ impl ConvolutiveUnmixing {
         let (centre, transform) =
             (channel_means(recording, threads)?, ShortTime::new(self.frame_length()));
         Ok(Filtering::new(recording, centre, heard, transform).subtracted())
-    }
-
-    fn check_channels(&self, recording: &dyn Samples) -> Result<()> {
-        let (found, channels) = (recording.size(), self.mean.len());
-        if found.1 == channels {
-            return Ok(());
-        }
-        Err(Error::Shape { what: "the recording", found, expected: (found.0, channels) })
     }
 }
 

@@ -1,0 +1,116 @@
+//! Fitting the separation of distorted channels, and applying one.
+
+use std::num::NonZeroUsize;
+
+use numpy::{PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, ToPyArray};
+use pyo3::prelude::*;
+use unmix::{Curve, PostNonlinearIca, Samples, Unmixing};
+
+use super::{Options, Output, apply};
+use crate::arrays::Table;
+use crate::running::{interruptibly, value_error};
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<PostNonlinearFit>()?;
+    module.add_class::<PostNonlinearUnmixing>()?;
+    module.add_function(wrap_pyfunction!(fit_post_nonlinear, module)?)
+}
+
+#[pyclass(frozen, get_all, module = "unmix._core")]
+struct PostNonlinearFit {
+    /// A row for each knot: its place, and the value and the slope there.
+    curves: Vec<Py<PyArray2<f64>>>,
+    components: Py<PyArray2<f64>>,
+    mixing: Py<PyArray2<f64>>,
+    mean: Py<PyArray1<f64>>,
+    distorted: bool,
+    variance_explained: Py<PyArray1<f64>>,
+    dependence: Py<PyArray2<f64>>,
+    converged: bool,
+    iterations: usize,
+    notices: Vec<String>,
+}
+
+#[pyfunction]
+fn fit_post_nonlinear(
+    py: Python<'_>,
+    x: Table<'_>,
+    options: Options,
+) -> PyResult<PostNonlinearFit> {
+    let ica = PostNonlinearIca::new().threads(options.threads);
+    let samples = x.samples(Vec::new());
+    let samples = &*samples;
+    let fit = interruptibly(py, |progress| ica.fit_with_progress(samples, progress))?;
+    let table = |curve: &Curve| {
+        let table =
+            ndarray::stack![ndarray::Axis(1), curve.knots(), curve.values(), curve.slopes()];
+        table.to_pyarray(py).unbind()
+    };
+    let linear = fit.unmixing.linear();
+    Ok(PostNonlinearFit {
+        curves: fit.unmixing.curves().iter().map(table).collect(),
+        components: linear.components().to_pyarray(py).unbind(),
+        mixing: linear.mixing().to_pyarray(py).unbind(),
+        mean: linear.mean().to_pyarray(py).unbind(),
+        distorted: fit.distorted,
+        variance_explained: fit.variance_explained.to_pyarray(py).unbind(),
+        dependence: fit.dependence.to_pyarray(py).unbind(),
+        converged: fit.converged,
+        iterations: fit.iterations,
+        notices: options.describe(&fit.notices),
+    })
+}
+
+#[pyclass(frozen, module = "unmix._core")]
+struct PostNonlinearUnmixing {
+    model: unmix::PostNonlinearUnmixing,
+    threads: Option<NonZeroUsize>,
+}
+
+#[pymethods]
+impl PostNonlinearUnmixing {
+    #[new]
+    fn new(
+        curves: Vec<PyReadonlyArray2<'_, f64>>,
+        components: PyReadonlyArray2<'_, f64>,
+        mixing: PyReadonlyArray2<'_, f64>,
+        mean: PyReadonlyArray1<'_, f64>,
+        threads: Option<NonZeroUsize>,
+    ) -> PyResult<Self> {
+        let curve = |table: &PyReadonlyArray2<'_, f64>| match table.as_array() {
+            table if table.nrows() == 0 || table.ncols() != 3 => Err(unmix::Error::NotACurve),
+            table => {
+                let [knots, slopes] = [0, 2].map(|column| table.column(column).to_owned());
+                Curve::from_parts(knots, slopes, table[(0, 1)])
+            }
+        };
+        let model = || {
+            let [components, mixing] = [components, mixing].map(|it| it.as_array().to_owned());
+            let linear =
+                Unmixing::from_parts(components, mixing, mean.as_array().to_owned(), None)?;
+            let curves = curves.iter().map(curve).collect::<unmix::Result<_>>()?;
+            unmix::PostNonlinearUnmixing::from_parts(curves, linear)
+        };
+        Ok(Self { model: model().map_err(value_error)?, threads })
+    }
+
+    fn corrected<'py>(&self, py: Python<'py>, x: Table<'py>) -> Output<'py> {
+        apply(py, &x, self.threads, |x, threads| self.model.corrected(x)?.to_array(threads))
+    }
+
+    fn sources<'py>(&self, py: Python<'py>, x: Table<'py>) -> Output<'py> {
+        apply(py, &x, self.threads, |x, threads| self.model.sources(x)?.to_array(threads))
+    }
+
+    fn remixed<'py>(&self, py: Python<'py>, sources: Table<'py>) -> Output<'py> {
+        apply(py, &sources, self.threads, |sources, threads| {
+            self.model.remixed(sources)?.to_array(threads)
+        })
+    }
+
+    fn cleaned<'py>(&self, py: Python<'py>, x: Table<'py>, remove: Vec<usize>) -> Output<'py> {
+        apply(py, &x, self.threads, |x, threads| {
+            self.model.cleaned(x, &remove, threads)?.to_array(threads)
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! Where a curve's pieces meet, and the curves that a search starts from.
+
+use std::array::from_fn;
+
+use ndarray::{Array2, s};
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use super::Curve;
+
+const KNOTS: usize = 17;
+/// Knots are the quantiles that a Gaussian has at steps of this many deviations.
+const SPACING: f64 = 0.42;
+/// The narrowest piece of a signal of unit variance, which merges the knots of tied values.
+const NARROWEST: f64 = 1e-5;
+/// How much wider each piece of a long tail is than the one before it.
+const WIDENING: f64 = 2.0;
+const MOST_IN_A_TAIL: usize = 3;
+/// How much a change of slope counts as roughness, beside a change in that change.
+const TILT: f64 = 0.1;
+
+/// Quantiles of a signal of unit variance, each with the same quantile of a Gaussian.
+pub(super) struct Knots(Vec<(f64, f64)>);
+
+impl Knots {
+    /// From the signal's `quantiles` at any increasing shares.
+    pub fn place(quantiles: impl FnOnce([f64; KNOTS]) -> [f64; KNOTS]) -> Self {
+        let gaussian: [f64; KNOTS] = from_fn(|k| (k as f64 - (KNOTS / 2) as f64) * SPACING);
+        let mut shares = gaussian.map(|deviations| Normal::standard().cdf(deviations));
+        (shares[0], shares[KNOTS - 1]) = (0.0, 1.0);
+        let mut knots: Vec<_> = quantiles(shares).into_iter().zip(gaussian).collect();
+        knots.dedup_by(|next, kept| next.0 - kept.0 < NARROWEST);
+        if let [(only, deviations)] = knots[..] {
+            knots.push((only + 1.0, deviations + 1.0));
+        }
+        Self(knots)
+    }
+
+    /// With more knots in a long tail, where a slope must be able to fall away as a power does.
+    pub fn with_tails(mut self) -> Self {
+        for _end in 0..2 {
+            self.0.reverse();
+            for _ in 0..MOST_IN_A_TAIL {
+                let [.., before, inner, outer] = self.0[..] else { break };
+                let next = WIDENING * (inner.0 - before.0);
+                if (outer.0 - inner.0) / next < WIDENING {
+                    break;
+                }
+                self.0.pop();
+                let further = (outer.0, 2.0 * outer.1 - inner.1);
+                self.0.extend([(inner.0 + next, outer.1), further]);
+            }
+        }
+        self
+    }
+
+    /// The curve that changes nothing.
+    pub fn straight(&self) -> Curve {
+        Curve::new(self.positions(), vec![1.0; self.0.len()], self.0[0].0)
+    }
+
+    /// The curve that makes the signal nearly Gaussian, as a mixture of many sources is.
+    pub fn gaussianising(&self) -> Curve {
+        let slope = |k: usize| {
+            let (low, high) = (self.0[k.saturating_sub(1)], self.0[(k + 1).min(self.0.len() - 1)]);
+            (high.1 - low.1) / (high.0 - low.0)
+        };
+        Curve::new(self.positions(), (0..self.0.len()).map(slope).collect(), self.0[0].1)
+    }
+
+    fn positions(&self) -> Vec<f64> {
+        self.0.iter().map(|knot| knot.0).collect()
+    }
+}
+
+/// The matrix of the quadratic form that is a curve's roughness, on the logarithms of its slopes.
+pub(super) fn roughness(knots: usize) -> Array2<f64> {
+    let differences = |rows: Array2<f64>| &rows.slice(s![1.., ..]) - &rows.slice(s![..-1, ..]);
+    let first = differences(Array2::eye(knots));
+    let second = differences(first.clone());
+    second.t().dot(&second) + TILT * first.t().dot(&first)
+}

@@ -1,0 +1,158 @@
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+
+use ndarray::{Array1, Array2, ArrayRef2, Axis, array, s};
+use unmix::{Curve, Error, Ica, PostNonlinearFit, PostNonlinearIca, Samples, Stage, Threads};
+
+use crate::mixtures::{Draw, Law, Mixture, VARIED, largest, largest_difference, standardised};
+
+/// Saturating, expanding and lopsided.
+const SENSORS: [fn(f64) -> f64; 3] =
+    [|v| v.tanh() + 0.1 * v, |v| v + 0.5 * v.powi(3), |v| (0.8 * v).exp()];
+
+fn sensed(mixed: &ArrayRef2<f64>) -> Array2<f64> {
+    Array2::from_shape_fn(mixed.dim(), |(row, channel)| SENSORS[channel % 3](mixed[(row, channel)]))
+}
+
+fn distorted(seed: u64, laws: &[Law], rows: usize) -> Mixture {
+    let mut mixture = Draw::new(seed).mixture(laws, rows);
+    mixture.mixing /= 1.5;
+    Mixture { recording: sensed(&mixture.sources.dot(&mixture.mixing.t())), ..mixture }
+}
+
+fn all(samples: unmix::Result<impl Samples>) -> Array2<f64> {
+    samples.unwrap().to_array(&Threads::default()).unwrap()
+}
+
+fn separate(recording: &Array2<f64>) -> (PostNonlinearFit, Array2<f64>) {
+    let fit = PostNonlinearIca::new().fit(recording).unwrap();
+    let found = all(fit.unmixing.sources(recording));
+    (fit, found)
+}
+
+/// The share of a source's power that no output explains, for the worst source.
+fn worst_error(sources: &ArrayRef2<f64>, found: &ArrayRef2<f64>) -> f64 {
+    let correlations = standardised(sources).t().dot(&standardised(found)) / found.nrows() as f64;
+    largest(correlations.pow2().map_axis(Axis(1), |row| 1.0 - largest(row.iter().copied())))
+}
+
+#[test]
+fn distorted_mixtures_come_apart() {
+    for count in 2..=5 {
+        let laws: Vec<_> = VARIED.into_iter().cycle().take(count).collect();
+        let Mixture { sources, recording, .. } = distorted(count as u64, &laws, 5000);
+        let (fit, found) = separate(&recording);
+        assert!(fit.distorted && fit.converged, "{:?}", fit.notices);
+        assert!(worst_error(&sources, &found) < 0.01, "{count}: {}", worst_error(&sources, &found));
+        assert!(fit.dependence[(0, 1)] < 0.03);
+        assert!(largest((found.var_axis(Axis(0), 0.0) - 1.0).abs()) < 1e-4);
+    }
+}
+
+#[test]
+fn a_linear_mixture_keeps_straight_curves_and_the_linear_result() {
+    for seed in 0..4 {
+        let recording = Draw::new(seed).mixture(&VARIED[seed as usize % 2..], 3000).recording;
+        let (fit, found) = separate(&recording);
+        let linear = all(Ica::new().fit(&recording).unwrap().unmixing.sources(&recording));
+        assert!(!fit.distorted && worst_error(&linear, &found) < 1e-3, "{seed}");
+    }
+}
+
+#[test]
+fn slow_sources_that_look_dependent_by_chance_bend_no_curve() {
+    for seed in 0..4 {
+        let few = Draw::new(seed).mixture(&VARIED[..3], 1000).recording;
+        let slow = Array2::from_shape_fn((12_000, 3), |(row, channel)| {
+            let (at, share) = (row / 12, (row % 12) as f64 / 120.0);
+            few[(at, channel)] * (1.0 - share) + few[((at + 1) % 1000, channel)] * share
+        });
+        assert!(!separate(&slow).0.distorted, "{seed}");
+    }
+}
+
+#[test]
+fn a_model_applies_to_new_samples_and_inverts_far_beyond_its_range() {
+    let Mixture { sources, recording, .. } = distorted(6, &[Law::Uniform; 3], 8000);
+    let model = PostNonlinearIca::new().fit(&recording.slice(s![..4000, ..])).unwrap().unmixing;
+    let found = all(model.sources(&recording.slice(s![4000.., ..])));
+    assert!(worst_error(&sources.slice(s![4000.., ..]), &found) < 0.01);
+    let wide = recording * 10.0;
+    assert!(largest_difference(&all(model.remixed(&all(model.sources(&wide)))), &wide) < 1e-8);
+}
+
+#[test]
+fn cleaning_gives_what_the_sensors_would_have_recorded() {
+    let Mixture { mut sources, mixing, recording } = distorted(7, &[Law::Uniform; 3], 5000);
+    let ((fit, found), threads) = (separate(&recording), Threads::default());
+    let first = (0..3).find(|&k| found.column(k).dot(&sources.column(0)).abs() > 4500.0).unwrap();
+    sources.column_mut(0).fill(0.0);
+    let truth = sensed(&sources.dot(&mixing.t()));
+    let cleaned = all(fit.unmixing.cleaned(&recording, &[first], &threads));
+    assert!((&cleaned - &truth).pow2().sum() < 0.005 * truth.pow2().sum());
+    assert_eq!(all(fit.unmixing.cleaned(&recording, &[], &threads)), recording);
+}
+
+#[test]
+fn threads_change_nothing_and_units_next_to_nothing() {
+    let recording = distorted(8, &VARIED[..3], 40_000).recording;
+    let (fit, found) = separate(&recording);
+    let alone = PostNonlinearIca::new().threads(NonZeroUsize::new(1)).fit(&recording).unwrap();
+    assert_eq!(fit.unmixing, alone.unmixing);
+    let (_, in_other_units) = separate(&((recording + 1000.0) * array![1e-200, 1.0, 1e200]));
+    assert!(worst_error(&found, &in_other_units) < 1e-3);
+}
+
+#[test]
+fn rounding_and_a_glitch_do_little_harm() {
+    let Mixture { sources, recording, .. } = distorted(9, &[Law::Uniform; 2], 5000);
+    let mut recording = (recording * 100.0).round();
+    recording[(4999, 0)] = 1e9;
+    let (_, found) = separate(&recording);
+    assert!(worst_error(&sources.slice(s![..4999, ..]), &found.slice(s![..4999, ..])) < 0.01);
+}
+
+#[test]
+fn data_that_fits_no_such_model_gives_finite_sources_or_a_reason() {
+    let mut draw = Draw::new(10);
+    let one_source = sensed(&draw.sources(&[Law::Uniform], 1000).select(Axis(1), &[0, 0, 0]));
+    let two_levels = draw.sources(&[Law::Binary(0.0); 2], 1000);
+    let [gaussian, cauchy] =
+        [Law::Gaussian, Law::Cauchy].map(|law| draw.mixture(&[law; 3], 1000).recording);
+    for recording in [one_source, two_levels, gaussian, cauchy] {
+        match PostNonlinearIca::new().fit(&recording) {
+            Ok(fit) => assert!(all(fit.unmixing.sources(&recording)).sum().is_finite()),
+            Err(error) => assert!(matches!(error, Error::Redundant(_)), "{error}"),
+        }
+    }
+}
+
+#[test]
+fn what_cannot_be_separated_is_refused() {
+    let (mut recording, ica) =
+        (distorted(11, &VARIED[..2], 500).recording, PostNonlinearIca::new());
+    let refusal = |samples: &dyn Samples| ica.fit(samples).unwrap_err();
+    assert!(matches!(refusal(&Array2::<f64>::ones((900, 17))), Error::Channels { most: 16, .. }));
+    assert!(matches!(refusal(&recording.slice(s![..99, ..])), Error::TooShort { rows: 99, .. }));
+    let repeated = refusal(&recording.select(Axis(1), &[0, 1, 0])).to_string();
+    assert!(repeated.starts_with("channel 2 is a duplicate of channel 0"), "{repeated}");
+    let cancelled = ica.fit_with_progress(&recording, &mut |progress| match progress.stage {
+        Stage::Escaping => ControlFlow::Break(()),
+        _ => ControlFlow::Continue(()),
+    });
+    assert!(matches!(cancelled, Err(Error::Cancelled)));
+    recording[(123, 1)] = f64::NAN;
+    assert!(matches!(refusal(&recording), Error::NotFinite { row: 123, channel: 1, .. }));
+    assert!(ica.leave_out(vec![0..9, 120..130]).fit(&recording).is_ok());
+
+    let curves: [(&[f64], &[f64]); 4] = [
+        (&[0.0], &[1.0]),
+        (&[0.0, 0.0], &[1.0, 1.0]),
+        (&[0.0, 1.0], &[1.0, 0.0]),
+        (&[0.0, f64::INFINITY], &[1.0, 1.0]),
+    ];
+    for (knots, slopes) in curves {
+        let [knots, slopes] = [knots, slopes].map(|values| Array1::from(values.to_vec()));
+        assert!(matches!(Curve::from_parts(knots, slopes, 0.0), Err(Error::NotACurve)));
+    }
+}
