@@ -7,6 +7,12 @@ import numpy as np
 import pytest
 
 
+def pytest_configure():
+    # Tests start Python in other folders, where a relative path would not find the package.
+    if paths := os.environ.get("PYTHONPATH"):
+        os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
+
+
 @pytest.fixture(scope="session")
 def data_folder():
     if "UNMIX_TEST_DATA" not in os.environ:

@@ -16,6 +16,7 @@ from ._information.sfd import Comparison as Comparison
 from ._information.sfd import compare_estimator as compare_estimator
 from ._information.sfd import descend as descend
 from ._information.sfd import score_difference as score_difference
+from ._model_file import load as load
 from ._models.convolutive import ConvolutiveICA as ConvolutiveICA
 from ._models.post_nonlinear import PostNonlinearICA as PostNonlinearICA
 from ._picard import picard as picard

@@ -14,6 +14,20 @@ def read(
     path: str | os.PathLike[str], channels: list[str] | None
 ) -> tuple[dict[str, Any], list[str]]: ...
 
+class _Saved(TypedDict):
+    temporal: bool
+    components: NDArray[np.float64]
+    mixing: NDArray[np.float64]
+    mean: NDArray[np.float64]
+    high_pass: tuple[float, float] | None
+    rate: float | None
+    channels: list[tuple[str, str, int]] | None
+    fit: tuple[bool, int, int | None, list[float]] | None
+    trust: tuple[list[tuple[str, float, str]], list[list[int]], bool] | None
+
+def save(path: str | os.PathLike[str], saved: _Saved) -> None: ...
+def load(path: str | os.PathLike[str]) -> _Saved: ...
+
 class _Options(TypedDict):
     temporal: bool
     components: int | None

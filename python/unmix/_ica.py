@@ -1,5 +1,6 @@
 """Linear separation as a scikit-learn transformer."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
@@ -138,6 +139,34 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         """A verdict, a leak and a reason for each component. Pass what was passed to `fit`."""
         return Trust.from_core(self._trust(X, breaks, leave_out))
 
+    def save(self, path: str | os.PathLike[str], trust: Trust | None = None) -> None:
+        """Write the command line's `model.json`, with the verdicts of `trust` if that is given.
+
+        A file at `path` is replaced in one step, or else left as it was.
+        """
+        check_is_fitted(self, "components_")
+        saved: _core._Saved = {
+            "temporal": isinstance(self, TemporalICA),
+            "components": self.components_,
+            "mixing": self.mixing_,
+            "mean": self.mean_,
+            "high_pass": self._fitted_high_pass,
+            "rate": self.rate,
+            "channels": [(name, "", c) for c, name in enumerate(self._names())] or None,
+            "fit": None,
+            "trust": None,
+        }
+        if self._loaded:
+            # Units, positions and verdicts have no attribute, and must not get lost.
+            saved["channels"], saved["trust"] = self._loaded["channels"], self._loaded["trust"]
+        if hasattr(self, "converged_"):
+            shares = list(self.explained_variance_ratio_)
+            saved["fit"] = self.converged_, self.n_iter_, self.rank_, shares
+        if trust is not None:
+            components = list(zip(trust.verdict, trust.leak, trust.reason, strict=True))
+            saved["trust"] = components, trust.groups, trust.delayed
+        _core.save(path, saved)
+
     def _trust(self, X: ArrayLike, breaks: Rows = (), leave_out: Stretches = ()) -> _core.Trust:
         unmixing, options = self._unmixing(), self._options(breaks, leave_out)
         return unmixing.trust(self._samples(X), options)
@@ -148,6 +177,7 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         self.explained_variance_ratio_, self.rank_ = fit.variance_explained, fit.rank
         self.n_iter_, self.converged_, self.notices_ = fit.iterations, fit.converged, fit.notices
         self._fitted_high_pass = self._cutoff_and_rate()
+        self._loaded: _core._Saved | None = None
         return self
 
     def _options(self, breaks: Rows = (), leave_out: Stretches = ()) -> "_core._Options":
@@ -168,7 +198,8 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     def _samples(self, X: ArrayLike, reset: bool = False) -> NDArray[Any]:
         # scikit-learn would drop the mask, and fit whatever lies under it.
         X = np.ma.asarray(X, dtype=float).filled(np.nan) if np.ma.is_masked(X) else X
-        return np.require(validate_data(self, X, reset=reset, **_ARRAY), requirements=["A"])
+        samples: NDArray[Any] = validate_data(self, X, reset=reset, **_ARRAY)
+        return samples if samples.flags.aligned else samples.copy()
 
     def _names(self) -> list[str]:
         return list(getattr(self, "feature_names_in_", []))

@@ -3,6 +3,7 @@
 mod arrays;
 mod command;
 mod information;
+mod model_file;
 mod models;
 mod recording;
 mod running;
@@ -15,6 +16,7 @@ use pyo3::prelude::*;
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     command::register(module)?;
     recording::register(module)?;
+    model_file::register(module)?;
     separation::register(module)?;
     models::register(module)?;
     information::register(module)?;

@@ -87,7 +87,7 @@ fn fit(py: Python<'_>, x: Table<'_>, options: Options<'_>) -> PyResult<Fit> {
     })
 }
 
-fn filter(cutoff_and_rate: Option<(f64, f64)>) -> PyResult<Option<HighPass>> {
+pub fn filter(cutoff_and_rate: Option<(f64, f64)>) -> PyResult<Option<HighPass>> {
     cutoff_and_rate
         .map(|(cutoff, rate)| HighPass::new(cutoff, rate))
         .transpose()
