@@ -1,7 +1,14 @@
-//! Self-contained HTML pages with inline SVG charts. They load nothing and run no script.
+//! Self-contained HTML pages with inline SVG charts. They load nothing from elsewhere.
+//!
+//! [`Separation::report`] is the page on which a user decides what to remove, and [`reproduce`]
+//! recomputes the papers behind the method.
 
 mod page;
+mod parts;
 mod plot;
 mod reproduce;
+mod separation;
 
+pub use parts::Removal;
 pub use reproduce::{Finding, Reproduction, reproduce};
+pub use separation::Separation;

@@ -1,7 +1,9 @@
 //! The shell that every page shares. All text is escaped when the page is rendered.
 
 use askama::Template;
+use base64::prelude::{BASE64_STANDARD, Engine};
 
+use crate::parts::Removal;
 use crate::plot::Chart;
 
 /// A whole document. Its `Display` form is the HTML.
@@ -11,6 +13,8 @@ pub(crate) struct Page {
     pub title: String,
     pub summary: String,
     pub sections: Vec<Section>,
+    /// Makes it a page for choosing components, with the style and the script for that.
+    pub removal: Option<Removal>,
 }
 
 pub(crate) struct Section {
@@ -26,6 +30,8 @@ pub(crate) enum Block {
     /// Side by side, where the window is wide enough.
     Figures(Vec<Figure>),
     Table(Table),
+    /// What another template has rendered, and so escaped.
+    Part(String),
 }
 
 pub(crate) struct Figure {
@@ -43,6 +49,10 @@ pub(crate) struct Table {
 }
 
 impl Block {
+    pub fn part(part: &impl Template) -> Self {
+        Self::Part(part.to_string())
+    }
+
     pub fn heading(text: impl Into<String>) -> Self {
         Self::Heading(text.into())
     }
@@ -74,6 +84,21 @@ pub(crate) fn decimal(value: f64, decimals: usize) -> String {
     if negative { format!("−{digits}") } else { digits }
 }
 
+/// A share in percent, with the digits that its size deserves.
+pub(crate) fn percent(share: f64) -> String {
+    match 100.0 * share {
+        ..0.005 => "under 0.01%".into(),
+        small @ ..0.995 => format!("{small:.2}%"),
+        middle @ ..9.95 => format!("{middle:.1}%"),
+        large => format!("{large:.0}%"),
+    }
+}
+
+/// A file that is part of the page.
+pub(crate) fn data_url(media_type: &str, contents: &[u8]) -> String {
+    format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(contents))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -93,7 +118,8 @@ mod tests {
             Block::Figures(vec![Figure::new(text, text, chart)]),
         ];
         let sections = vec![Section { heading: text.into(), byline: text.into(), blocks }];
-        let html = Page { title: text.into(), summary: text.into(), sections }.to_string();
+        let html =
+            Page { title: text.into(), summary: text.into(), sections, removal: None }.to_string();
         assert!(html.contains("script") && !html.contains("<script") && !html.contains("\"&#38;"));
     }
 

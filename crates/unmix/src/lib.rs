@@ -8,6 +8,7 @@ mod density;
 mod error;
 mod information;
 mod notice;
+mod portrait;
 mod progress;
 mod samples;
 mod separation;
@@ -24,6 +25,7 @@ pub use information::{
 };
 pub use notice::Notice;
 pub use num_complex::Complex64;
+pub use portrait::{Excerpt, OnlyRows, Portrait, Scalp};
 pub use progress::{Progress, Stage};
 pub use samples::{HighPass, Sample, Samples, WithBreaks};
 pub use separation::{

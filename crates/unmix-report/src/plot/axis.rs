@@ -68,7 +68,7 @@ fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
 }
 
 /// Multiples of 1, 2 or 5 times a power of ten that cover the range.
-fn round_ticks((low, high): (f64, f64)) -> Vec<(f64, String)> {
+pub(super) fn round_ticks((low, high): (f64, f64)) -> Vec<(f64, String)> {
     let rough = (high - low) / INTERVALS;
     let decade = 10_f64.powf(rough.log10().floor());
     let step = decade * [1.0, 2.0, 5.0].into_iter().find(|m| m * decade >= rough).unwrap_or(10.0);

@@ -3,7 +3,9 @@
 mod axis;
 mod chart;
 mod series;
+mod sketch;
 
 pub(crate) use axis::Axis;
 pub(crate) use chart::Chart;
 pub(crate) use series::{Colour, Series};
+pub(crate) use sketch::Sketch;

@@ -54,6 +54,7 @@ pub fn reproduce() -> Result<Reproduction> {
                   the wrong size. Every curve and number here was computed with its public library."
                 .into(),
         sections: vec![first, second],
+        removal: None,
     };
     Ok(Reproduction { html: page.to_string(), findings })
 }

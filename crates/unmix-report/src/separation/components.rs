@@ -1,0 +1,76 @@
+//! A row for each component, under an index of their maps.
+
+use askama::Template;
+use unmix::{Judgement, Method};
+
+use super::Separation;
+use crate::page::{Block, Section, percent};
+use crate::parts::{Maps, Player, ScalpMap, Signals, bars, strongest_channels};
+use crate::plot::Sketch;
+
+/// Fewer rows than this are as quick to scroll through.
+const LEAST_INDEXED: usize = 10;
+
+#[derive(Template)]
+#[template(path = "report/components.html")]
+struct Components<'a> {
+    indexed: bool,
+    components: Vec<Component<'a>>,
+}
+
+struct Component<'a> {
+    number: usize,
+    judgement: &'a Judgement,
+    variance: String,
+    leak: String,
+    /// What describes it, where the method had a choice.
+    model: Option<&'static str>,
+    group: Option<&'a Vec<usize>>,
+    pulse: Option<f64>,
+    strongest: String,
+    map: Option<ScalpMap>,
+    /// Unless the map shows every channel.
+    bars: Option<Sketch>,
+    plots: [Sketch; 4],
+    player: Option<Player>,
+}
+
+impl Separation<'_> {
+    pub(super) fn components(&self, signals: &Signals, maps: Option<&Maps>) -> Section {
+        let count = self.trust.components.len();
+        let components = Components {
+            indexed: maps.is_some() && count >= LEAST_INDEXED,
+            components: (0..count).map(|number| self.component(number, signals, maps)).collect(),
+        };
+        Section {
+            heading: "Components".into(),
+            byline: "In order of the variance that they explain. Tick those to remove.".into(),
+            blocks: vec![Block::part(&components)],
+        }
+    }
+
+    fn component(&self, number: usize, signals: &Signals, maps: Option<&Maps>) -> Component<'_> {
+        let (judgement, mixing) = (&self.trust.components[number], self.unmixing.mixing());
+        let model = if judgement.described_by_spectrogram { "spectrogram" } else { "density" };
+        let is_mapped = maps.is_some_and(|maps| maps.electrodes() == self.channels.len());
+        Component {
+            number,
+            judgement,
+            variance: percent(self.variance_explained[number]),
+            leak: percent(judgement.leak),
+            model: (self.method == Method::Temporal).then_some(model),
+            group: self.trust.groups.iter().find(|group| group.contains(&number)),
+            pulse: signals.pulse(number),
+            strongest: strongest_channels(mixing.column(number), self.channels),
+            map: maps.map(|maps| maps.of(number)),
+            bars: (!is_mapped).then(|| bars(mixing.column(number), self.channels)),
+            plots: [
+                signals.close_up(number),
+                signals.whole_course(number),
+                signals.spectrum(number),
+                signals.histogram(number, &judgement.density),
+            ],
+            player: signals.player(number),
+        }
+    }
+}
