@@ -72,7 +72,7 @@ pub(crate) fn judge(
 ) -> Result<Trust> {
     let assessment = assess(white, unmixing, method, threads)?;
     let ties = Ties::new(white, unmixing, threads);
-    let delayed = delays::are_present(white, unmixing);
+    let delayed = delays::are_present(white, unmixing, assessment.gaussian.len() < 2);
     let halves = Halves::fit(white, unmixing, method, threads, monitor)?;
 
     // The leak from outside a set of components into one of them, and what the halves miss of it.

@@ -1,7 +1,7 @@
 //! Ordinary data that trips other tools.
 
 use ndarray::{Array1, Array2, Axis, array, concatenate, s};
-use unmix::{Error, Fit, HighPass, Ica, Notice, Samples, Threads, WithBreaks};
+use unmix::{Error, Fit, HighPass, Ica, Method, Notice, Samples, Threads, WithBreaks};
 
 use crate::mixtures::{Draw, Law, Mixture, VARIED, assert_recovers, largest, largest_difference};
 
@@ -11,8 +11,14 @@ fn mixture() -> Mixture {
     Draw::new(1).mixture(&VARIED, ROWS)
 }
 
+/// These sources have no time structure, so the temporal method must find just the same.
 fn fit(samples: &dyn Samples) -> Fit {
-    Ica::new().fit(samples).unwrap()
+    let [by_density, temporal] = [Method::Density, Method::Temporal]
+        .map(|method| Ica::new().method(method).fit(samples).unwrap());
+    assert_eq!(temporal.notices, by_density.notices);
+    let transfer = temporal.unmixing.components().dot(&by_density.unmixing.mixing());
+    assert!(transfer.diag().iter().all(|gain| (gain - 1.0).abs() < 0.01), "{transfer:.3}");
+    by_density
 }
 
 #[track_caller]
@@ -139,6 +145,12 @@ fn padding_and_silence_are_left_out() {
     let recording = mixture().recording + 500.0;
     let padded = concatenate![Axis(0), recording, Array2::zeros((3000, 4))];
     assert_eq!(assert_separates(&padded).notices, [Notice::FrozenRows { rows: 3000 }]);
+}
+
+#[test]
+fn padding_in_a_dimension_of_its_own_counts_towards_the_rank() {
+    let padded = concatenate![Axis(0), average_referenced() + 5.0, Array2::zeros((100, 5))];
+    assert_eq!(Ica::new().fit(&padded).unwrap().rank, Some(5));
 }
 
 #[test]

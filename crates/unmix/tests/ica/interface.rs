@@ -6,9 +6,9 @@ use std::ops::ControlFlow;
 use ndarray::{Array2, Axis, ShapeBuilder, s};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use unmix::{Error, Ica, Notice, Samples, Stage, Threads};
+use unmix::{Error, Ica, Method, Notice, Samples, Stage, Threads};
 
-use crate::mixtures::{Draw, VARIED, largest, largest_difference};
+use crate::mixtures::{Draw, VARIED, largest, largest_difference, resonant_mixture};
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
@@ -42,7 +42,10 @@ proptest! {
         values in prop::collection::vec(prop::sample::select(vec![0.0, 1.0, -1.0, 0.3, 1e-320, 1e9, 1e308, -1e308]), 1..60),
     ) {
         let recording = Array2::from_shape_fn((rows, channels), |(row, channel)| values[(row * 5 + channel) % values.len()]);
-        if let Ok(fit) = Ica::new().fit(&recording) {
+        let ica = Ica::new().method(if rows % 2 == 0 { Method::Density } else { Method::Temporal });
+        if let Ok(fit) = ica.fit(&recording) {
+            let leaks = ica.trust(&fit.unmixing, &recording).map(|trust| trust.components).unwrap_or_default();
+            prop_assert!(leaks.iter().all(|component| (0.0..=1.0).contains(&component.leak)));
             prop_assert!(fit.variance_explained.iter().all(|share| share.is_finite()));
         }
     }
@@ -50,11 +53,18 @@ proptest! {
 
 #[test]
 fn neither_threads_nor_memory_order_change_a_bit() {
-    let recording = Draw::new(1).mixture(&VARIED.repeat(5), 30_000).recording;
+    let recording = resonant_mixture(1, 4, &VARIED.repeat(4), 30_000).recording;
     let mut column_major = Array2::zeros(recording.raw_dim().f());
     column_major.assign(&recording);
     let fit = |samples: &dyn Samples, threads| {
-        Ica::new().threads(NonZeroUsize::new(threads)).fit(samples).unwrap().unmixing
+        [Method::Density, Method::Temporal].map(|method| {
+            Ica::new()
+                .method(method)
+                .threads(NonZeroUsize::new(threads))
+                .fit(samples)
+                .unwrap()
+                .unmixing
+        })
     };
     assert_eq!(fit(&recording, 1), fit(&recording, 4));
     assert_eq!(fit(&recording, 1), fit(&column_major, 2));

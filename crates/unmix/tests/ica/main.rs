@@ -2,6 +2,9 @@
 
 mod accuracy;
 mod awkward;
+mod extraction;
 mod interface;
 mod mixtures;
+mod temporal;
 mod traps;
+mod trust;

@@ -72,7 +72,13 @@ impl Draw {
     }
 
     pub fn mixture(&mut self, laws: &[Law], rows: usize) -> Mixture {
-        let (sources, mixing) = (self.sources(laws, rows), self.mixing(laws.len(), laws.len()));
+        let sources = self.sources(laws, rows);
+        self.mix(&sources)
+    }
+
+    pub fn mix(&mut self, sources: &Array2<f64>) -> Mixture {
+        let (sources, mixing) =
+            (standardised(sources), self.mixing(sources.ncols(), sources.ncols()));
         Mixture { recording: sources.dot(&mixing.t()), sources, mixing }
     }
 }
@@ -118,4 +124,31 @@ pub fn assert_recovers(sources: &ArrayRef2<f64>, fit: &Fit, recording: &ArrayRef
     let correlations = (standardised(sources).t().dot(&outputs) / sources.nrows() as f64).abs();
     let best = correlations.map_axis(Axis(1), |row| largest(row.iter().copied()));
     assert!(best.iter().all(|&correlation| correlation > 0.99), "{best}");
+}
+
+/// White noise through a resonance at this `angle`, in radians a sample.
+pub fn resonance(draw: &mut Draw, radius: f64, angle: f64, rows: usize) -> Array1<f64> {
+    let mut last = [0.0; 2];
+    Array1::from_shape_simple_fn(rows, || {
+        last = [
+            2.0 * radius * angle.cos() * last[0] - radius * radius * last[1] + draw.normal(),
+            last[0],
+        ];
+        last[0]
+    })
+}
+
+/// Gaussian sources that differ only in their spectra, and then sources of the other `laws`.
+pub fn resonant_mixture(seed: u64, resonances: usize, laws: &[Law], rows: usize) -> Mixture {
+    let mut draw = Draw::new(seed);
+    let mut sources = draw.sources(&[&vec![Law::Gaussian; resonances], laws].concat(), rows);
+    for source in 0..resonances {
+        sources.column_mut(source).assign(&resonance(
+            &mut draw,
+            0.9,
+            0.3 + 0.5 * source as f64,
+            rows,
+        ));
+    }
+    draw.mix(&sources)
 }

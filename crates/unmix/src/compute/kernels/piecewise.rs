@@ -1,5 +1,7 @@
 //! A piecewise quadratic whose tables stay in registers and are read by permutes.
 
+#[cfg(target_arch = "x86_64")]
+use fearless_simd::Level;
 use fearless_simd::{f32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
@@ -97,6 +99,37 @@ impl<S: Simd> Table<S> {
 
     #[inline(always)]
     fn get(self, index: u32x16<S>) -> f32x16<S> {
+        #[cfg(target_arch = "x86_64")]
+        if let Level::Avx2(avx2) = index.simd.level() {
+            let table = [self.0.to_array(), self.1.to_array()];
+            return f32x16::load_array(index.simd, get_on_avx2(avx2, &table, &index.to_array()));
+        }
         self.0.concat_swizzle_dyn(self.1, index.to_bytes())
     }
 }
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    /// AVX2 permutes bytes only within half a register, which is slow for a table of four.
+    #[inline(always)]
+    fn get_on_avx2(avx2: Avx2, table: &[[f32; 16]; 2], index: &[u32; 16]) -> [f32; 16] {
+        use core::arch::x86_64::*;
+        use fearless_simd::{f32x8, u32x8};
+
+        let quarters = table.as_flattened().as_chunks::<8>().0;
+        let mut entries = [0.0; 16];
+        for (bytes, entries) in index.as_chunks::<8>().0.iter().zip(entries.as_chunks_mut().0) {
+            let entry = _mm256_srli_epi32::<2>(u32x8::load_array_ref(avx2, bytes).into());
+            let from = |k: usize| {
+                _mm256_permutevar8x32_ps(f32x8::load_array_ref(avx2, &quarters[k]).into(), entry)
+            };
+            let odd = _mm256_castsi256_ps(_mm256_slli_epi32::<28>(entry));
+            let high = _mm256_castsi256_ps(_mm256_slli_epi32::<27>(entry));
+            let halves =
+                [_mm256_blendv_ps(from(0), from(1), odd), _mm256_blendv_ps(from(2), from(3), odd)];
+            let found: f32x8<_> = _mm256_blendv_ps(halves[0], halves[1], high).simd_into(avx2);
+            found.store_array(entries);
+        }
+        entries
+    }
+);

@@ -14,7 +14,7 @@ pub(crate) const FRAMES: usize = 16;
 /// Bins in a tile.
 pub(crate) const BAND: usize = Tile::LEN / FRAMES;
 /// The numbers of bins that a cell may have. Each divides [`BAND`].
-const CELLS: [usize; 4] = [2, 4, 14, 28];
+const CELLS: [usize; 3] = [4, 14, 28];
 const REFITS: usize = 3;
 
 /// One bin of [`FRAMES`] frames. Frames that do not exist are zero.

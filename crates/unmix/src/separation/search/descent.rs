@@ -17,6 +17,8 @@ const MEMORY: usize = 7;
 const BACKTRACKS: usize = 4;
 /// Learning costs about two steps, and pays for itself after three.
 const STEPS_WITH_ONE_MODEL: usize = 3;
+/// Nats for each output. Real signals fit no model exactly, and would gain this little for ever.
+const LEAST_GAIN: f64 = 2e-5;
 /// No output turns by more radians than this in one step.
 const REACH: f64 = 1.0;
 
@@ -56,7 +58,8 @@ pub(crate) fn descend(
             (Slope::at(unmixing, log_determinant, model), Memory::default());
         let first = here.significance;
         // Learning has noise of its own, which could lead in circles.
-        let progressed = here.contrast < least_contrast || first < least_significance;
+        let progressed = here.contrast < least_contrast - LEAST_GAIN * here.gradient.nrows() as f64
+            || first < least_significance;
         (least_contrast, least_significance) =
             (here.contrast.min(least_contrast), first.min(least_significance));
         let is_last_model = first < tolerance.keep_model || !progressed;

@@ -16,6 +16,8 @@ pub(super) struct Sources<'a> {
     /// For each output, whether its spectrogram describes it.
     timed: Vec<bool>,
     effective_samples: Array1<f64>,
+    /// Spectrograms leave no saddles, so the smooth descent need not go as far for them.
+    discount: f64,
 }
 
 impl<'a> Sources<'a> {
@@ -30,6 +32,7 @@ impl<'a> Sources<'a> {
             densities: Densities::new(signals, rows, detail),
             spectrograms: spectra.map(|spectra| Spectrograms::new(signals, spectra)),
             timed: Vec::new(),
+            discount: if detail == Detail::Smooth { 50.0 } else { 1.0 },
             effective_samples: Array1::zeros(0),
         }
     }
@@ -90,7 +93,8 @@ impl SourceModel for Sources<'_> {
         for (output, rate) in spectrograms.entropy_rates().into_iter().enumerate() {
             let gaussian = (2.0 * PI * E).ln() / 2.0;
             if rate < gaussian - self.densities.sources()[output].negentropy.max(by_chance) {
-                (self.timed[output], self.effective_samples[output]) = (true, samples);
+                (self.timed[output], self.effective_samples[output]) =
+                    (true, samples / self.discount);
             }
         }
     }

@@ -53,13 +53,28 @@ impl Whitening {
         let swapped = self.check_size(chosen.len(), samples.size().1)?;
         monitor.report()?;
         let survey = Survey::new(samples, &chosen, threads)?;
-        let mut whiten = |glitches: &[Glitch]| {
-            let stretches =
-                survey.live.without(glitches.iter().map(|glitch| glitch.row..glitch.row + 1));
+        let mut whiten = |rows: &Stretches, glitches: &[Glitch]| {
+            let stretches = rows.without(glitches.iter().map(|glitch| glitch.row..glitch.row + 1));
             self.whiten(samples, stretches, &survey.channels, threads, monitor)
         };
 
-        let mut white = whiten(&[])?;
+        let (mut rows, mut white) = (&survey.live, whiten(&survey.live, &[])?);
+        // Frozen rows that lie in a dimension of their own are part of the rank, and displace nothing.
+        let explained = white.rank.map(|rank| {
+            rank + white.deviations.iter().filter(|&&deviation| deviation == 0.0).count()
+        });
+        if rows.len() < chosen.len()
+            && explained.is_some_and(|explained| explained < survey.channels.len())
+        {
+            drop(white);
+            white = whiten(&chosen, &[])?;
+            if white.rank > explained {
+                rows = &chosen;
+            } else {
+                drop(white);
+                white = whiten(rows, &[])?;
+            }
+        }
         let (mut left_out, first_rank) = (Vec::new(), white.rank);
         for _ in 0..GLITCH_ROUNDS {
             let before = left_out.len();
@@ -69,19 +84,19 @@ impl Whitening {
                 break;
             }
             drop(white);
-            white = whiten(&left_out)?;
+            white = whiten(rows, &left_out)?;
         }
         // Several spikes in a dimension that holds nothing else are a source, and displace none.
         let lost = first_rank.zip(white.rank).map_or(0, |(first, last)| first.saturating_sub(last));
         if lost > 0 && left_out.len() > 2 * lost {
             drop(white);
             left_out.clear();
-            white = whiten(&left_out)?;
+            white = whiten(rows, &left_out)?;
         }
         left_out.sort_unstable_by_key(|glitch| glitch.row);
         white.glitches = left_out;
 
-        let frozen = chosen.len() - survey.live.len();
+        let frozen = chosen.len() - rows.len();
         white.notices.extend((frozen > 0).then_some(Notice::FrozenRows { rows: frozen }));
         white.notices.extend(swapped);
         let rows: Vec<_> = white.glitches.iter().map(|glitch| glitch.row).collect();

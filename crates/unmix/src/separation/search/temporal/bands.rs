@@ -3,7 +3,7 @@
 //! A spectrogram gives each bin the same say, however weak or narrow. But a band that a filter or a
 //! codec has emptied holds only rounding noise, and mains hum is a source too many.
 
-use ndarray::{Array1, Array2, Axis, s};
+use ndarray::{Array1, Array2, Array3, Axis, s};
 
 use super::super::signals::Signals;
 use super::spectra::Spectra;
@@ -13,10 +13,12 @@ use crate::density::{BAND, FRAMES};
 
 /// The power of a bin, beside a mean of 1, below which it is empty.
 pub(super) const EMPTY: f64 = 1e-5;
+/// A floor above this is taken to be the sources' own.
+const NOISE_FLOOR: f64 = 3e-3;
 /// How far a band must rise above the rounding noise.
 const ABOVE_ROUNDING: f64 = 10.0;
 /// A line is this many times stronger than the bins a little way off on both sides.
-const LINE: f64 = 8.0;
+const LINE: f64 = 5.0;
 const FLANK: usize = 4;
 
 /// Each of some equal parts of the spectrum, and whether it is empty or holds a line.
@@ -32,32 +34,30 @@ impl Bands {
             .into_iter()
             .find_map(|bands| Spectra::new(signals, None, bands * BAND, &Self::default(), rows));
         let Some(spectra) = finest else { return Ok(Self::default()) };
-        let (count, bins) = (signals.white.dimensions(), spectra.frame);
-        let mut powers = Array2::<f64>::zeros((count, bins));
-        for (tile, band) in spectra.tiles.iter().zip((0..spectra.bands).cycle()) {
-            for (row, mut powers) in
-                powers.slice_mut(s![.., band * BAND..]).rows_mut().into_iter().enumerate()
-            {
-                for (power, lanes) in powers.iter_mut().zip(tile.row(row).as_chunks::<FRAMES>().0) {
-                    *power += f64::from(lanes.iter().map(|value| value * value).sum::<f32>())
-                        / spectra.frames as f64;
-                }
-            }
-        }
+        let (bins, groups) = (spectra.frame, spectra.tiles.len() / spectra.bands);
+        let by_group = powers_by_group(&spectra);
+        let powers = by_group.sum_axis(Axis(0)) / spectra.frames as f64;
+        // Unlike a note of music, hum never stops. The last group may be short.
+        let whole_groups = by_group.slice(s![..groups.max(2) - 1, .., ..]);
+        let steady = whole_groups
+            .fold_axis(Axis(0), f64::INFINITY, |least, power| power.min(*least))
+            / FRAMES as f64;
 
+        // Where a filter has left only noise, the weakest tenth of the spectrum shows its level.
+        let mut strongest = powers.fold_axis(Axis(0), 0.0, |most, power| power.max(*most)).to_vec();
+        let weakest = *strongest.select_nth_unstable_by(bins / 10, f64::total_cmp).1;
+        let empty = if weakest < NOISE_FLOOR { EMPTY.max(2.0 * weakest) } else { EMPTY };
         let rounding = signals.white.rounding.pow2().sum_axis(Axis(1)) / 12.0;
         let is_empty =
             |bin: usize| {
                 powers.column(bin).iter().zip(&rounding).all(|(&power, rounding)| {
-                    power < EMPTY.max((ABOVE_ROUNDING * rounding).min(0.1))
+                    power < empty.max((ABOVE_ROUNDING * rounding).min(0.1))
                 })
             };
         let is_line = |bin: usize| {
-            let flanks = |powers: &[f64]| {
-                powers[bin.saturating_sub(FLANK)].max(powers[(bin + FLANK).min(bins - 1)])
-            };
-            powers.rows().into_iter().any(|powers| {
-                powers[bin] > LINE * flanks(powers.as_slice().expect("the powers are row-major"))
+            let [below, above] = [bin.saturating_sub(FLANK), (bin + FLANK).min(bins - 1)];
+            (0..powers.nrows()).any(|signal| {
+                steady[(signal, bin)] > LINE * powers[(signal, below)].max(powers[(signal, above)])
             })
         };
         let mut bands = Self {
@@ -105,4 +105,15 @@ impl Bands {
         Ok(symmetric_eigen(&covariance)?.0[count - 1]
             < 0.01 * (spectra.frames * spectra.frame) as f64)
     }
+}
+
+/// The sums of squares, as (groups of frames, signals, bins).
+fn powers_by_group(spectra: &Spectra) -> Array3<f64> {
+    let shape = (spectra.tiles.len() / spectra.bands, spectra.tiles[0].rows(), spectra.bins());
+    Array3::from_shape_fn(shape, |(group, signal, bin)| {
+        let lanes =
+            spectra.tiles[group * spectra.bands + bin / BAND].row(signal).as_chunks::<FRAMES>().0
+                [bin % BAND];
+        f64::from(lanes.iter().map(|value| value * value).sum::<f32>())
+    })
 }
