@@ -15,6 +15,8 @@ mod separation;
 mod trust;
 
 pub use compute::Threads;
+#[doc(hidden)]
+pub use compute::kernel_benchmarks;
 pub use density::{JointMixture, Mixture, MixtureError};
 pub use error::{Error, Result};
 pub use information::{

@@ -1,5 +1,6 @@
 //! The inner loops, each written once and compiled for every instruction set.
 
+mod benchmarks;
 mod bins;
 mod piecewise;
 mod products;
@@ -9,6 +10,7 @@ mod tests;
 
 use std::sync::OnceLock;
 
+pub use benchmarks::kernel_benchmarks;
 pub(crate) use bins::LogBins;
 use fearless_simd::{Level, Simd, dispatch};
 use ndarray::ArrayRef2;
