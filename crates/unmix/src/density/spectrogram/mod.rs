@@ -15,7 +15,9 @@ pub(crate) const FRAMES: usize = 16;
 pub(crate) const BAND: usize = Tile::LEN / FRAMES;
 /// The numbers of bins that a cell may have. Each divides [`BAND`].
 const CELLS: [usize; 3] = [4, 14, 28];
-const REFITS: usize = 3;
+const ROUNDS: usize = 4;
+/// The spectrum is smoothed over neighbouring bins, which leaves each this much of its own freedom.
+const OWN_SHARE: f32 = 0.5;
 
 /// One bin of [`FRAMES`] frames. Frames that do not exist are zero.
 pub(crate) type Lanes = [f32; FRAMES];
@@ -35,51 +37,29 @@ impl Spectrogram {
     /// Fits squared coefficients: all `bins` of the first frames, then those of the next, and so on.
     /// No power is taken to be below `floor`, so that digital silence has a finite entropy.
     pub fn fit(squares: &[Lanes], bins: usize, frames: usize, floor: f32) -> Self {
+        let mut model = Self {
+            precisions: vec![1.0; bins],
+            loudness: Loudness::steady(BAND),
+            base_surprise: 0.0,
+            entropy_rate: 0.0,
+        };
         Kernels::best().vectorise(
             #[inline(always)]
             || {
-                let gaussian = Loudness::steady(BAND);
-                let mut model = Self {
-                    precisions: vec![1.0; bins],
-                    loudness: gaussian,
-                    base_surprise: 0.0,
-                    entropy_rate: 0.0,
-                };
-                model.refit_spectrum(squares, frames, floor);
-                let mut energies = Vec::new();
-                for refit in 0..=REFITS {
-                    let cells = if refit == 1 {
-                        &CELLS[..]
-                    } else {
-                        &[if refit == 0 { 4 } else { model.loudness.cell }]
+                // The first spectrum is Gaussian, and so too rough to choose a cell size by.
+                for round in 0..ROUNDS {
+                    let cells = match round {
+                        0 => &CELLS[..1],
+                        1 => &CELLS,
+                        _ => &[model.loudness.cell],
                     };
-                    let mut best = (model.loudness, 1.0, f64::INFINITY);
-                    for &cell in cells {
-                        model.energies(squares, cell, &mut energies);
-                        let least_scale =
-                            floor * model.precisions.iter().sum::<f32>() / bins as f32;
-                        let fit = Loudness::fit(
-                            energies.as_flattened(),
-                            cell,
-                            frames * bins / cell,
-                            least_scale.min(1.0),
-                        );
-                        best = if fit.2 < best.2 { fit } else { best };
-                    }
-                    let (loudness, scale, surprise) = best;
-                    model.loudness = loudness;
-                    let log_spectrum = model.mean_log_spectrum();
-                    model.entropy_rate = surprise + log_spectrum / 2.0 + 1.0 / frames as f64;
-                    model.precisions.iter_mut().for_each(|precision| *precision /= scale);
-                    if refit < REFITS {
-                        model.refit_spectrum(squares, frames, floor);
-                    }
+                    model.refit_spectrum(squares, frames, floor);
+                    model.refit_loudness(squares, frames, floor, cells);
                 }
-                model.base_surprise =
-                    model.loudness.base_surprise() + model.mean_log_spectrum() / 2.0;
-                model
             },
-        )
+        );
+        model.base_surprise = model.loudness.base_surprise() + model.mean_log_spectrum() / 2.0;
+        model
     }
 
     /// Replaces the coefficients of one band by their scores, sets `slopes` to the scores' slopes,
@@ -117,14 +97,28 @@ impl Spectrogram {
             / self.precisions.len() as f64
     }
 
+    /// Takes the most likely of these sizes of cell, with its tails and the spectrum's scale.
     #[inline(always)]
-    fn energies(&self, squares: &[Lanes], cell: usize, energies: &mut Vec<Lanes>) {
-        energies.clear();
-        for (squares, precisions) in
-            squares.chunks_exact(cell).zip(self.precisions.chunks_exact(cell).cycle())
-        {
-            energies.push(energy(squares, precisions));
+    fn refit_loudness(&mut self, squares: &[Lanes], frames: usize, floor: f32, cells: &[usize]) {
+        let bins = self.precisions.len();
+        let least_scale = (floor * self.precisions.iter().sum::<f32>() / bins as f32).min(1.0);
+        let (mut scale, mut surprise, mut energies) = (1.0, f64::INFINITY, Vec::new());
+        for &cell in cells {
+            energies.clear();
+            for (squares, precisions) in
+                squares.chunks_exact(cell).zip(self.precisions.chunks_exact(cell).cycle())
+            {
+                energies.push(energy(squares, precisions));
+            }
+            let fit =
+                Loudness::fit(energies.as_flattened(), cell, frames * bins / cell, least_scale);
+            if fit.2 < surprise {
+                (self.loudness, scale, surprise) = fit;
+            }
         }
+        self.entropy_rate =
+            surprise + self.mean_log_spectrum() / 2.0 + f64::from(OWN_SHARE) / frames as f64;
+        self.precisions.iter_mut().for_each(|precision| *precision /= scale);
     }
 
     /// A step of expectation–maximisation: each bin's mean power, with loud cells weighed down.
@@ -142,8 +136,12 @@ impl Spectrogram {
                 }
             }
         }
-        for (precision, powers) in self.precisions.iter_mut().zip(powers) {
-            *precision = (powers.iter().sum::<f32>() / frames as f32).max(floor).recip();
+        let powers: Vec<_> =
+            powers.iter().map(|powers| powers.iter().sum::<f32>() / frames as f32).collect();
+        for (bin, precision) in self.precisions.iter_mut().enumerate() {
+            let neighbours = powers[bin.saturating_sub(1)] + powers[(bin + 1).min(bins - 1)];
+            *precision =
+                (OWN_SHARE * powers[bin] + (1.0 - OWN_SHARE) * neighbours / 2.0).max(floor).recip();
         }
     }
 }

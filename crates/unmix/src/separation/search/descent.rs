@@ -50,6 +50,7 @@ pub(crate) fn descend(
     monitor: &mut Monitor<'_>,
 ) -> Result<Outcome> {
     let (mut least_contrast, mut least_significance) = (f64::INFINITY, f64::INFINITY);
+    let least_gain = LEAST_GAIN * unmixing.nrows() as f64;
     loop {
         normalise_rows(&mut unmixing);
         model.learn(&unmixing);
@@ -58,8 +59,7 @@ pub(crate) fn descend(
             (Slope::at(unmixing, log_determinant, model), Memory::default());
         let first = here.significance;
         // Learning has noise of its own, which could lead in circles.
-        let progressed = here.contrast < least_contrast - LEAST_GAIN * here.gradient.nrows() as f64
-            || first < least_significance;
+        let progressed = here.contrast < least_contrast - least_gain || first < least_significance;
         (least_contrast, least_significance) =
             (here.contrast.min(least_contrast), first.min(least_significance));
         let is_last_model = first < tolerance.keep_model || !progressed;
@@ -68,7 +68,7 @@ pub(crate) fn descend(
         } else {
             (STEPS_WITH_ONE_MODEL, tolerance.step.max(first / 50.0))
         };
-        for _ in 0..steps {
+        for step in 0..steps {
             if here.significance < enough {
                 break;
             }
@@ -77,10 +77,11 @@ pub(crate) fn descend(
             }
             // Where not even a short step along the gradient helps, only rounding is left.
             let Some(next) = memory.step(&here, model) else { break };
-            let gain = (here.contrast - next.contrast) * model.effective_samples()[0];
+            let gain = here.contrast - next.contrast;
             here = next;
             monitor.count_iteration()?;
-            if gain < tolerance.step / 100.0 {
+            let crawls = step > 2 * MEMORY && gain < least_gain;
+            if crawls || gain * model.effective_samples()[0] < tolerance.step / 100.0 {
                 break;
             }
         }

@@ -98,7 +98,9 @@ impl Search<'_, '_> {
         if near.converged
             && let Some(start) = spikes::take_back(signals, &near.unmixing)
         {
-            near = descend(&mut model, start, smooth.tolerance, last_iteration, self.monitor)?;
+            // A few samples hardly show in the contrast, so it need not fall. But it must not rise.
+            let next = descend(&mut model, start, smooth.tolerance, last_iteration, self.monitor)?;
+            near = if next.contrast < near.contrast + GAIN_OF_A_SHAKE { next } else { near };
         }
         Ok(near.unmixing)
     }

@@ -32,7 +32,7 @@ impl<'a> Sources<'a> {
             densities: Densities::new(signals, rows, detail),
             spectrograms: spectra.map(|spectra| Spectrograms::new(signals, spectra)),
             timed: Vec::new(),
-            discount: if detail == Detail::Smooth { 50.0 } else { 1.0 },
+            discount: if detail == Detail::Smooth { 10.0 } else { 1.0 },
             effective_samples: Array1::zeros(0),
         }
     }

@@ -30,9 +30,12 @@ pub(super) struct Bands {
 
 impl Bands {
     pub fn find(signals: &Signals<'_>, rows: usize) -> Result<Self> {
-        let finest = [16, 8, 4, 2, 1]
-            .into_iter()
-            .find_map(|bands| Spectra::new(signals, None, bands * BAND, &Self::default(), rows));
+        // Lines need fine bins, and enough frames to tell them from chance.
+        let frames = [16, 8, 4, 2, 1].map(|bands| bands * BAND);
+        let mut spectra =
+            frames.into_iter().filter(|frame| signals.white.rows() > 3 * FRAMES * frame);
+        let finest =
+            spectra.find_map(|frame| Spectra::new(signals, None, frame, &Self::default(), rows));
         let Some(spectra) = finest else { return Ok(Self::default()) };
         let (bins, groups) = (spectra.frame, spectra.tiles.len() / spectra.bands);
         let by_group = powers_by_group(&spectra);

@@ -1,16 +1,19 @@
 //! Linear independent component analysis: its options, and a fit from start to end.
 
+mod extracting;
+mod judging;
+
 use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, Range};
 
 use ndarray::{Array1, Array2, ArrayRef2, Axis};
 
 use super::Unmixing;
-use super::search::{Method, Plan, Solution, extract, minimise_mutual_information};
+use super::search::{Method, Plan, Solution, minimise_mutual_information};
 use super::whitening::{Glitch, Whitened, Whitening};
 use crate::compute::linalg::{inverse, nearest_orthonormal_rows, normalise_rows, product};
 use crate::progress::Monitor;
-use crate::{Error, HighPass, Notice, Progress, Result, Samples, Stage, Threads, Trust, trust};
+use crate::{Error, HighPass, Notice, Progress, Result, Samples, Threads};
 
 /// Below this many samples for each weight, components mostly fit noise.
 const SAMPLES_FOR_A_WEIGHT: usize = 2;
@@ -170,87 +173,6 @@ impl Ica {
             in_white_space(&components, white).or_else(|_| self.first_point(white))
         };
         Ok(separate(&spikes, &resume)?.0)
-    }
-
-    /// Judges each component of `unmixing` on `samples`, which are normally the ones that it was
-    /// fitted to. The method, the rows that are left out and the threads are taken from `self`.
-    pub fn trust(&self, unmixing: &Unmixing, samples: &dyn Samples) -> Result<Trust> {
-        self.trust_with_progress(unmixing, samples, &mut |_| ControlFlow::Continue(()))
-    }
-
-    /// As [`Self::trust`], with `progress` as in [`Self::fit_with_progress`].
-    pub fn trust_with_progress(
-        &self,
-        unmixing: &Unmixing,
-        samples: &dyn Samples,
-        progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
-    ) -> Result<Trust> {
-        let mut as_one_stage = |at: Progress| progress(Progress { stage: Stage::Judging, ..at });
-        let (threads, mut monitor) = (Threads::new(self.threads), Monitor::new(&mut as_one_stage));
-        let (components, found) = (unmixing.components(), samples.size());
-        if found.1 != components.ncols() {
-            return Err(Error::Shape {
-                what: "the recording",
-                found,
-                expected: (found.0, components.ncols()),
-            });
-        }
-        let whitening = Whitening {
-            components: Some(components.nrows()),
-            high_pass: unmixing.high_pass(),
-            left_out: self.whitening.left_out.clone(),
-            within: Some(components.to_owned()),
-        };
-        let mismatch = |error| match error {
-            Error::Components { .. } | Error::Flat | Error::SingularStart => Error::NotTheRecording,
-            error => error,
-        };
-        let mut white = whitening.run(samples, &[], &threads, &mut monitor).map_err(mismatch)?;
-        let spikes = spikes(&white.glitches, &components, white.rows());
-        if !spikes.is_empty() {
-            drop(white);
-            white = whitening.run(samples, &spikes, &threads, &mut monitor).map_err(mismatch)?;
-        }
-        let outputs = in_white_space(&components, &white).map_err(mismatch)?;
-        trust::judge(&white, &outputs, self.method, &threads, &mut monitor)
-    }
-
-    /// The (count, channels) unmixing rows of the `count` sources of least entropy, least first.
-    ///
-    /// Each is a minimum of one output's entropy at unit variance, and never a mixing one. For a few
-    /// sources among many channels, this costs less than a fit. The start and the method are unused.
-    ///
-    /// ```
-    /// use ndarray::{Array2, array};
-    ///
-    /// let sources = Array2::from_shape_fn((2000, 2), |(row, source)| match source {
-    ///     0 => (row as f64 * 0.013).fract(),
-    ///     _ => (row as f64 * 0.05).sin(),
-    /// });
-    /// let mixing = array![[1.0, 0.6], [0.4, 1.0]];
-    /// let sine = unmix::Ica::new().extract(&sources.dot(&mixing.t()), 1)?.dot(&mixing);
-    /// assert!(sine[(0, 0)].abs() < 0.05 * sine[(0, 1)].abs());
-    /// # Ok::<(), unmix::Error>(())
-    /// ```
-    pub fn extract(&self, samples: &dyn Samples, count: usize) -> Result<Array2<f64>> {
-        self.extract_with_progress(samples, count, &mut |_| ControlFlow::Continue(()))
-    }
-
-    /// As [`Self::extract`], with `progress` as in [`Self::fit_with_progress`].
-    pub fn extract_with_progress(
-        &self,
-        samples: &dyn Samples,
-        count: usize,
-        progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
-    ) -> Result<Array2<f64>> {
-        let (threads, mut monitor) = (Threads::new(self.threads), Monitor::new(progress));
-        let white = self.whitening.run(samples, &[], &threads, &mut monitor)?;
-        if !(1..=white.dimensions()).contains(&count) {
-            return Err(Error::Components { asked: count, possible: white.dimensions() });
-        }
-        let rows = extract(&white, count, &threads, &mut monitor)?;
-        let signs = signs(&product(&white.colourer, &rows.t()));
-        Ok(product(&rows, &white.whitener) * signs.insert_axis(Axis(1)))
     }
 
     fn whitening_for(&self, samples: &dyn Samples) -> Result<Whitening> {

@@ -1,0 +1,53 @@
+//! From a recording and its separation to the verdicts.
+
+use std::ops::ControlFlow;
+
+use super::{Ica, in_white_space, spikes};
+use crate::progress::Monitor;
+use crate::separation::whitening::Whitening;
+use crate::{Error, Progress, Result, Samples, Stage, Threads, Trust, Unmixing, trust};
+
+impl Ica {
+    /// Judges each component of `unmixing` on `samples`, which are normally the ones that it was
+    /// fitted to. The method, the rows that are left out and the threads are taken from `self`.
+    pub fn trust(&self, unmixing: &Unmixing, samples: &dyn Samples) -> Result<Trust> {
+        self.trust_with_progress(unmixing, samples, &mut |_| ControlFlow::Continue(()))
+    }
+
+    /// As [`Self::trust`], with `progress` as in [`Self::fit_with_progress`].
+    pub fn trust_with_progress(
+        &self,
+        unmixing: &Unmixing,
+        samples: &dyn Samples,
+        progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Trust> {
+        let mut as_one_stage = |at: Progress| progress(Progress { stage: Stage::Judging, ..at });
+        let (threads, mut monitor) = (Threads::new(self.threads), Monitor::new(&mut as_one_stage));
+        let (components, found) = (unmixing.components(), samples.size());
+        if found.1 != components.ncols() {
+            return Err(Error::Shape {
+                what: "the recording",
+                found,
+                expected: (found.0, components.ncols()),
+            });
+        }
+        let whitening = Whitening {
+            components: Some(components.nrows()),
+            high_pass: unmixing.high_pass(),
+            left_out: self.whitening.left_out.clone(),
+            within: Some(components.to_owned()),
+        };
+        let mismatch = |error| match error {
+            Error::Components { .. } | Error::Flat | Error::SingularStart => Error::NotTheRecording,
+            error => error,
+        };
+        let mut white = whitening.run(samples, &[], &threads, &mut monitor).map_err(mismatch)?;
+        let spikes = spikes(&white.glitches, &components, white.rows());
+        if !spikes.is_empty() {
+            drop(white);
+            white = whitening.run(samples, &spikes, &threads, &mut monitor).map_err(mismatch)?;
+        }
+        let outputs = in_white_space(&components, &white).map_err(mismatch)?;
+        trust::judge(&white, &outputs, self.method, &threads, &mut monitor)
+    }
+}
