@@ -49,9 +49,9 @@ impl Banded {
         for i in 0..self.size {
             let row = self.rows[i];
             let scaled = row.map(|entry| entry / row[0]);
-            for j in 1..BAND {
-                for k in j..BAND {
-                    self.rows[i + j][k - j] -= scaled[j] * row[k];
+            for (j, factor) in scaled.iter().enumerate().skip(1) {
+                for (below, entry) in self.rows[i + j].iter_mut().zip(&row[j..]) {
+                    *below -= factor * entry;
                 }
             }
             self.rows[i] = scaled;

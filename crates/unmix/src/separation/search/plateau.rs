@@ -79,7 +79,7 @@ impl Moments {
                     outputs.powers().iter().map(|&power| f64::from(power).powi(2)).sum::<f64>();
                 let mut cubed = outputs.clone();
                 (0..count).for_each(|row| {
-                    cubed.row_mut(row).iter_mut().for_each(|value| *value *= *value * *value)
+                    cubed.row_mut(row).iter_mut().for_each(|value| *value = value.powi(3))
                 });
                 Kernels::best().add_correlation(&cubed, &outputs, &mut cubes);
             }
