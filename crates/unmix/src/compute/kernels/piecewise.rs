@@ -5,6 +5,8 @@ use fearless_simd::Level;
 use fearless_simd::{f32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
+use crate::compute::Tile;
+
 /// How many pieces the tables hold.
 pub(crate) const PIECES: usize = 32;
 
@@ -24,6 +26,7 @@ pub(crate) struct PiecewiseQuadratic {
     values: [f32; PIECES],
     slopes: [f32; PIECES],
     curvatures: [f32; PIECES],
+    count: usize,
 }
 
 impl PiecewiseQuadratic {
@@ -37,6 +40,7 @@ impl PiecewiseQuadratic {
             values: table(|piece| piece.value),
             slopes: table(|piece| piece.slope),
             curvatures: table(|piece| piece.curvature),
+            count: pieces.len(),
         }
     }
 
@@ -60,38 +64,57 @@ pub(super) fn differentiate<S: Simd>(
     padded: &mut [f32],
     len: usize,
 ) -> [f64; 2] {
-    let origins = Table::load(simd, &function.origins);
-    let values = Table::load(simd, &function.values);
-    let slopes = Table::load(simd, &function.slopes);
-    let curvatures = Table::load(simd, &function.curvatures);
-    let (mut value_sum, mut curvature_sum) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
-    for lanes in padded.as_chunks_mut::<16>().0 {
-        let point = f32x16::load_array_ref(simd, lanes);
-        let mut piece = u32x16::splat(simd, FIRST_ENTRY);
-        for level in (0..PIECES.ilog2()).rev() {
-            let further = piece + (NEXT_ENTRY << level);
-            piece = point.simd_ge(origins.get(further)).select(further, piece);
-        }
-        let offset = point - origins.get(piece);
-        let (first_slope, curvature) = (slopes.get(piece), curvatures.get(piece));
-        let slope = curvature.mul_add(offset, first_slope);
-        value_sum += (first_slope + slope).mul_add(offset * 0.5, values.get(piece));
-        curvature_sum += curvature;
-        slope.store_array(lanes);
-    }
+    let [values, curvatures] = if function.count <= PIECES / 2 {
+        differentiate_within::<S, { PIECES / 2 }>(simd, function, padded)
+    } else {
+        differentiate_within::<S, PIECES>(simd, function, padded)
+    };
     padded[len..].fill(0.0);
-    let padding = (padded.len() - len) as f64;
-    let [value, _, curvature] = function.at(0.0);
-    [(value_sum, value), (curvature_sum, curvature)].map(
-        #[inline(always)]
-        |(sum, at_zero)| f64::from(sum.reduce_sum()) - padding * f64::from(at_zero),
-    )
+    let (padding, [value, _, curvature]) = ((padded.len() - len) as f32, function.at(0.0));
+    [f64::from(values - padding * value), f64::from(curvatures - padding * curvature)]
 }
 
-#[derive(Clone, Copy)]
-struct Table<S: Simd>(f32x16<S>, f32x16<S>);
+/// For a function with no more pieces than `SIZE`.
+#[simd]
+fn differentiate_within<S: Simd, const SIZE: usize>(
+    simd: S,
+    function: &PiecewiseQuadratic,
+    padded: &mut [f32],
+) -> [f32; 2] {
+    // Each step of a search waits for the last, so a strip's searches advance side by side.
+    const VECTORS: usize = Tile::STRIP / 16;
+    let origins = Table::<S, SIZE>::load(simd, &function.origins);
+    let values = Table::<S, SIZE>::load(simd, &function.values);
+    let slopes = Table::<S, SIZE>::load(simd, &function.slopes);
+    let curvatures = Table::<S, SIZE>::load(simd, &function.curvatures);
+    let (mut value_sum, mut curvature_sum) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+    for strip in padded.as_chunks_mut::<16>().0.as_chunks_mut::<VECTORS>().0 {
+        let mut pieces = [u32x16::splat(simd, FIRST_ENTRY); VECTORS];
+        for level in (0..SIZE.ilog2()).rev() {
+            for (piece, lanes) in pieces.iter_mut().zip(&*strip) {
+                let further = *piece + (NEXT_ENTRY << level);
+                *piece = f32x16::load_array_ref(simd, lanes)
+                    .simd_ge(origins.get(further))
+                    .select(further, *piece);
+            }
+        }
+        for (piece, lanes) in pieces.into_iter().zip(strip) {
+            let offset = f32x16::load_array_ref(simd, lanes) - origins.get(piece);
+            let (first_slope, curvature) = (slopes.get(piece), curvatures.get(piece));
+            let slope = curvature.mul_add(offset, first_slope);
+            value_sum += (first_slope + slope).mul_add(offset * 0.5, values.get(piece));
+            curvature_sum += curvature;
+            slope.store_array(lanes);
+        }
+    }
+    [value_sum.reduce_sum(), curvature_sum.reduce_sum()]
+}
 
-impl<S: Simd> Table<S> {
+/// Of which only the first `SIZE` entries are read.
+#[derive(Clone, Copy)]
+struct Table<S: Simd, const SIZE: usize>(f32x16<S>, f32x16<S>);
+
+impl<S: Simd, const SIZE: usize> Table<S, SIZE> {
     #[inline(always)]
     fn load(simd: S, entries: &[f32; PIECES]) -> Self {
         Self(f32x16::from_slice(simd, &entries[..16]), f32x16::from_slice(simd, &entries[16..]))
@@ -101,10 +124,17 @@ impl<S: Simd> Table<S> {
     fn get(self, index: u32x16<S>) -> f32x16<S> {
         #[cfg(target_arch = "x86_64")]
         if let Level::Avx2(avx2) = index.simd.level() {
-            let table = [self.0.to_array(), self.1.to_array()];
-            return f32x16::load_array(index.simd, get_on_avx2(avx2, &table, &index.to_array()));
+            let (table, is_whole) = ([self.0.to_array(), self.1.to_array()], SIZE == PIECES);
+            return f32x16::load_array(
+                index.simd,
+                get_on_avx2(avx2, &table, is_whole, &index.to_array()),
+            );
         }
-        self.0.concat_swizzle_dyn(self.1, index.to_bytes())
+        if SIZE == PIECES {
+            self.0.concat_swizzle_dyn(self.1, index.to_bytes())
+        } else {
+            self.0.swizzle_dyn(index.to_bytes())
+        }
     }
 }
 
@@ -112,7 +142,12 @@ impl<S: Simd> Table<S> {
 fearless_simd::kernel!(
     /// AVX2 permutes bytes only within half a register, which is slow for a table of four.
     #[inline(always)]
-    fn get_on_avx2(avx2: Avx2, table: &[[f32; 16]; 2], index: &[u32; 16]) -> [f32; 16] {
+    fn get_on_avx2(
+        avx2: Avx2,
+        table: &[[f32; 16]; 2],
+        is_whole: bool,
+        index: &[u32; 16],
+    ) -> [f32; 16] {
         use core::arch::x86_64::*;
         use fearless_simd::{f32x8, u32x8};
 
@@ -124,11 +159,12 @@ fearless_simd::kernel!(
                 _mm256_permutevar8x32_ps(f32x8::load_array_ref(avx2, &quarters[k]).into(), entry)
             };
             let odd = _mm256_castsi256_ps(_mm256_slli_epi32::<28>(entry));
-            let high = _mm256_castsi256_ps(_mm256_slli_epi32::<27>(entry));
-            let halves =
-                [_mm256_blendv_ps(from(0), from(1), odd), _mm256_blendv_ps(from(2), from(3), odd)];
-            let found: f32x8<_> = _mm256_blendv_ps(halves[0], halves[1], high).simd_into(avx2);
-            found.store_array(entries);
+            let mut found = _mm256_blendv_ps(from(0), from(1), odd);
+            if is_whole {
+                let high = _mm256_castsi256_ps(_mm256_slli_epi32::<27>(entry));
+                found = _mm256_blendv_ps(found, _mm256_blendv_ps(from(2), from(3), odd), high);
+            }
+            f32x8::simd_from(avx2, found).store_array(entries);
         }
         entries
     }
