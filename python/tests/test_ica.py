@@ -79,6 +79,7 @@ def test_type_and_memory_order_change_nothing(form, x):
     expected, ica = unmix.ICA().fit(x), unmix.ICA().fit(form(x))
     assert_array_equal(ica.components_, expected.components_)
     assert_array_equal(ica.transform(form(x)), expected.transform(x))
+    assert_array_equal(unmix.extract(form(x)), unmix.extract(x))
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2, -1, -2, -100, np.int64(2)])
@@ -129,8 +130,9 @@ def test_bad_data_is_placed(estimator, x):
 def test_a_masked_value_is_not_fitted_as_a_number(x):
     masked = np.ma.array(x)
     masked[17, 2] = np.ma.masked
-    with pytest.raises(ValueError, match="row 17, channel 2"):
-        unmix.ICA().fit(masked)
+    for use in unmix.ICA().fit, unmix.extract:
+        with pytest.raises(ValueError, match="row 17, channel 2"):
+            use(masked)
 
 
 def test_notices_are_warnings_at_the_callers_line(x):

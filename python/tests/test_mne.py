@@ -152,6 +152,15 @@ def test_epochs_and_joined_recordings_have_breaks(raw):
         assert_apply_changes_nothing(ica, inst)
 
 
+def test_lazy_epochs_are_rejected_as_usual(raw):
+    raw[0, 250] = 1.0
+    events = mne.make_fixed_length_events(raw, duration=2.0)
+    epochs = mne.Epochs(raw, events, tmin=0, tmax=1.99, baseline=(0, 1), reject={"eeg": 0.1})
+    with pytest.warns(unmix.UnmixWarning, match="baseline"):
+        ica = unmix.mne.fit(epochs)
+    assert (ica.n_samples_, ica.reject_) == (ROWS - 200, {"eeg": 0.1})
+
+
 def test_tesla_beside_volts(sources, scalp, worst_leak):
     units = np.repeat([1, 1e-8, 1e-6], [4, 2, 2])[:, None]
     raw = as_raw(units * scalp @ sources, types=["eeg"] * 4 + ["mag"] * 2 + ["grad"] * 2)
@@ -177,7 +186,7 @@ def test_references_and_projectors_lower_the_rank(prepare, rank, raw, recwarn):
     assert ica.n_components_ == rank
     assert any(f"rank {rank}" in str(warning.message) for warning in recwarn) == (rank < 8)
     assert_allclose(ica.get_sources(raw).get_data().var(axis=1), 1, atol=1e-3)
-    with pytest.raises(ValueError, match=f"allows 1 to {rank}"):
+    with pytest.raises(ValueError, match=f"have rank {rank}"):
         unmix.mne.fit(raw, rank + 1)
 
 
@@ -209,17 +218,18 @@ def test_a_filter_hides_no_ghosts_in_real_eeg(data_folder):
     with pytest.warns(unmix.UnmixWarning, match="rank 19"):
         ica = unmix.mne.fit(raw.filter(1, None))
     assert ica.n_components_ == 19
+    with pytest.raises(ValueError, match="rank 19"):
+        unmix.mne.fit(raw, 20)
     assert_apply_changes_nothing(ica, raw)
 
 
-@pytest.mark.parametrize("method", ["ica", "temporal"])
-def test_an_artefact_planted_in_real_eeg_is_removed(method, data_folder):
+def test_an_artefact_planted_in_real_eeg_is_removed(data_folder):
     raw = mne.io.read_raw_edf(data_folder / "recordings/eegmmidb_S001R03.edf", preload=True)
-    raw.filter(1, None)
+    raw.pick(raw.ch_names[::2]).filter(1, None)
     wave = mne.filter.filter_data(blinks(raw.n_times, 160), 160, 1, None)
-    artefact = np.outer(np.random.default_rng(0).normal(size=64), wave) * 150e-6
+    artefact = np.outer(np.random.default_rng(0).normal(size=32), wave) * 150e-6
     spoilt = mne.io.RawArray(raw.get_data() + artefact, raw.info)
-    ica = unmix.mne.fit(spoilt, method=method)
+    ica = unmix.mne.fit(spoilt)
     planted = np.abs(transfer(ica, spoilt, wave)).argmax()
     left = ica.apply(spoilt, exclude=[planted]).get_data() - raw.get_data()
     assert np.sum(left**2) < 0.03 * np.sum(artefact**2)

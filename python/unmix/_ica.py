@@ -120,7 +120,7 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
     def inverse_transform(self, X: ArrayLike) -> NDArray[np.float64]:
         """The channels that the sources `X` would give. What a filter took out stays out."""
-        return self._unmixing().remixed(check_array(X, **_ARRAY))
+        return self._unmixing().remixed(check_array(_unmasked(X), **_ARRAY))
 
     def clean(self, X: ArrayLike, remove: Iterable[int]) -> Any:
         """`X`, unfiltered, less the components to `remove`. Each channel keeps its mean.
@@ -186,7 +186,7 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         return {
             "temporal": isinstance(self, TemporalICA),
             "components": self.n_components,
-            "start": None if self.start is None else check_array(self.start, dtype=float),
+            "start": None if self.start is None else np.array(check_array(self.start), float),
             "high_pass": self._cutoff_and_rate(),
             "max_iterations": check_scalar(self.max_iter, "max_iter", Integral, min_val=0),
             "threads": thread_limit(self.n_jobs),
@@ -196,10 +196,8 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         }
 
     def _samples(self, X: ArrayLike, reset: bool = False) -> NDArray[Any]:
-        # scikit-learn would drop the mask, and fit whatever lies under it.
-        X = np.ma.asarray(X, dtype=float).filled(np.nan) if np.ma.is_masked(X) else X
-        samples: NDArray[Any] = validate_data(self, X, reset=reset, **_ARRAY)
-        return samples if samples.flags.aligned else samples.copy()
+        samples: NDArray[Any] = validate_data(self, _unmasked(X), reset=reset, **_ARRAY)
+        return samples
 
     def _names(self) -> list[str]:
         return list(getattr(self, "feature_names_in_", []))
@@ -243,7 +241,7 @@ def extract(x: ArrayLike, count: int = 1) -> NDArray[np.float64]:
     `x` is (samples, channels), and the sources are `(x - x.mean(0)) @ rows.T`.
     """
     check_scalar(count, "count", Integral, min_val=1)
-    return _core.extract(check_array(x, **_ARRAY), count)
+    return _core.extract(check_array(_unmasked(x), **_ARRAY), count)
 
 
 def thread_limit(n_jobs: int | None) -> int | None:
@@ -253,6 +251,11 @@ def thread_limit(n_jobs: int | None) -> int | None:
     if n_jobs == 0:
         raise ValueError("n_jobs cannot be 0")
     return n_jobs if n_jobs > 0 else max(1, int(cpu_count()) + 1 + n_jobs)
+
+
+def _unmasked(x: ArrayLike) -> ArrayLike:
+    """scikit-learn would drop a mask, and pass on whatever lies under it."""
+    return np.ma.asarray(x, dtype=float).filled(np.nan) if np.ma.is_masked(x) else x
 
 
 def _index(value: int, name: str) -> int:

@@ -1,11 +1,12 @@
 """Unmix behind the signature of python-picard's `picard`."""
 
 import warnings
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_array
+from sklearn.utils import check_array, check_scalar
 
 from unmix._ica import ICA
 from unmix._principal import Data, Floats, leading
@@ -66,6 +67,8 @@ def picard(
     """
     data = Data(check_array(X, dtype=np.float64, ensure_all_finite=False).T)
     channels = data.x.shape[1]
+    if n_components is not None:
+        check_scalar(n_components, "n_components", Integral, min_val=1)
     if not whiten:
         if n_components is not None:
             warnings.warn("n_components has no effect with whiten=False", stacklevel=2)

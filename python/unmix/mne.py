@@ -1,6 +1,7 @@
 """Separation of MNE-Python's Raw and Epochs. Only this module needs MNE."""
 
 from dataclasses import replace
+from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
@@ -63,7 +64,10 @@ def fit(
     if method not in _METHODS:
         raise ValueError(f"method must be 'ica' or 'temporal', not {method!r}")
     if n_components is not None:
-        check_scalar(n_components, "n_components", (int, np.integer), min_val=2)
+        check_scalar(n_components, "n_components", Integral, min_val=2)
+
+    if getattr(inst, "baseline", None) is not None:
+        announce(["the epochs are baseline-corrected, which harms ICA: filter them instead"])
 
     layout = _unfilled(inst.info, picks, count=2, verbose="error")
     data = _projected(_data(inst, layout.ch_names, reject_by_annotation), layout)
@@ -72,7 +76,12 @@ def fit(
     mean, covariance = kept.mean(axis=0), np.cov(kept.T)
     scales = _scale_of_each_type(covariance, layout.get_channel_types())
 
-    count = n_components or _significant_axes(covariance, rank)
+    possible = _significant_axes(covariance, rank)
+    count = int(n_components or possible)
+    if not 2 <= count <= possible:
+        raise ValueError(
+            f"the channels have rank {possible}, and MNE takes from 2 components up to the rank"
+        )
     fitted, back = data, np.eye(len(scales))
     if rank is None or count < rank:
         fitted, back = leading(data, count, scales)
@@ -84,7 +93,7 @@ def fit(
 
     result = _unfilled(inst.info, picks, count, verbose="warning")
     _fill(result, back @ ica.mixing_, mean, covariance, scales)
-    result.method, result.fit_params = "unmix", {"method": method, "max_iter": max_iter}
+    result.method, result.fit_params = "unmix", {"method": method}
     result.max_iter, result.n_iter_, result.n_samples_ = max_iter, ica.n_iter_, len(kept)
     if isinstance(inst, mne.BaseEpochs):
         result.current_fit, result.reject_ = "epochs", inst.reject
