@@ -11,7 +11,9 @@ mod tile;
 pub(crate) use elementary::{exponential, logarithm};
 pub(crate) use hermitian::hermitian_eigen;
 pub use kernels::kernel_benchmarks;
-pub(crate) use kernels::{Kernels, LogBins, PIECES, Piece, PiecewiseQuadratic, ROW_GROUP};
+pub(crate) use kernels::{
+    FRAMES, Kernels, Lanes, LogBins, PIECES, Piece, PiecewiseQuadratic, ROW_GROUP, StudentCells,
+};
 pub(crate) use short_time::ShortTime;
 pub use threads::Threads;
 pub(crate) use threads::batches;

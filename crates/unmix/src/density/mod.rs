@@ -9,4 +9,4 @@ pub(crate) use histogram::Histogram;
 pub(crate) use log_spline::{Detail, LogSpline};
 pub(crate) use mixture::{Covariance, fit_mixture};
 pub use mixture::{JointMixture, Mixture, MixtureError};
-pub(crate) use spectrogram::{BAND, FRAMES, Lanes, Spectrogram};
+pub(crate) use spectrogram::{BAND, Spectrogram};

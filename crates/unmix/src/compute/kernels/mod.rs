@@ -2,6 +2,7 @@
 
 mod benchmarks;
 mod bins;
+mod cells;
 mod piecewise;
 mod products;
 mod spectra;
@@ -12,6 +13,7 @@ use std::sync::OnceLock;
 
 pub use benchmarks::kernel_benchmarks;
 pub(crate) use bins::LogBins;
+pub(crate) use cells::{FRAMES, Lanes, StudentCells};
 use fearless_simd::{Level, Simd, dispatch};
 use ndarray::ArrayRef2;
 pub(crate) use piecewise::{PIECES, Piece, PiecewiseQuadratic};
@@ -87,6 +89,32 @@ impl Kernels {
         let len = tile.len();
         let values = tile.padded_mut(row..row + 1);
         dispatch!(self.0, simd => piecewise::differentiate(simd, function, values, len))
+    }
+
+    /// The energy of each cell of this `size`. The `values` run through the bins again and again.
+    pub fn energies(self, size: usize, precisions: &[f32], values: &[Lanes]) -> Vec<Lanes> {
+        dispatch!(self.0, simd => cells::energies(simd, size, precisions, values))
+    }
+
+    /// For each bin, the sum of its squared values, each times its cell's weight.
+    pub fn weighted_powers(
+        self,
+        cells: StudentCells,
+        precisions: &[f32],
+        values: &[Lanes],
+    ) -> Vec<f32> {
+        dispatch!(self.0, simd => cells::weighted_powers(simd, cells, precisions, values))
+    }
+
+    /// Writes the scores of the `values` and the scores' slopes, and returns the cells' surprise.
+    pub fn differentiate_cells(
+        self,
+        cells: StudentCells,
+        precisions: &[f32],
+        values: &[Lanes],
+        scores_and_slopes: [&mut [Lanes]; 2],
+    ) -> f32 {
+        dispatch!(self.0, simd => cells::differentiate(simd, cells, precisions, values, scores_and_slopes))
     }
 
     /// Adds each value of a row to the count of its bin.

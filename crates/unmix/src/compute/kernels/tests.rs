@@ -59,6 +59,29 @@ proptest! {
     }
 
     #[test]
+    fn cells_match_the_student_t(size in 3..9usize, freedom in 0.5..50f32) {
+        let (cells, values) = (StudentCells { size, freedom }, random(7, 2 * size, FRAMES));
+        let precisions = random(8, 2 * size, 1).abs().into_flat().to_vec();
+        let energy = |bin: usize, frame: usize| {
+            (bin / size * size..).take(size).map(|bin| precisions[bin] * values[(bin, frame)].powi(2)).sum::<f32>()
+        };
+        let weights = Array2::from_shape_fn(values.raw_dim(), |(bin, frame)| (freedom + size as f32) / (freedom + energy(bin, frame)));
+        let logs = (0..2 * FRAMES).map(|cell| (energy(cell / FRAMES * size, cell % FRAMES) / freedom).ln_1p());
+        let surprise = logs.sum::<f32>() * (freedom + size as f32) / 2.0;
+        let (lanes, close) = (values.as_slice().unwrap().as_chunks().0, |found: f32, exact: f32| (found - exact).abs() <= 1e-3 * exact.abs());
+        for (name, kernels) in Kernels::available() {
+            let (mut scores, mut slopes) = (lanes.to_vec(), lanes.to_vec());
+            prop_assert!(close(kernels.differentiate_cells(cells, &precisions, lanes, [&mut scores, &mut slopes]), surprise), "{name}");
+            let (energies, powers) = (kernels.energies(size, &precisions, lanes), kernels.weighted_powers(cells, &precisions, lanes));
+            for ((bin, frame), weight) in weights.indexed_iter() {
+                prop_assert!(close(energies[bin / size][frame], energy(bin, frame)), "{name}");
+                prop_assert!(close(scores[bin][frame], weight * precisions[bin] * values[(bin, frame)]), "{name}");
+                prop_assert!(close(powers[bin], weights.row(bin).dot(&values.row(bin).pow2())), "{name}");
+            }
+        }
+    }
+
+    #[test]
     fn values_count_between_their_edges(fineness in 0..5u32, octaves in 1..6u32, len in 1..1000usize) {
         let bins = LogBins { centre: 0.25, scale: 0.5, fineness, octaves };
         let inner_edges: Vec<_> = (1..bins.len()).map(|edge| bins.value(edge as f64)).collect();

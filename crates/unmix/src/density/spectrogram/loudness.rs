@@ -2,93 +2,92 @@
 
 use std::f64::consts::PI;
 
+use ndarray::Array1;
 use statrs::function::gamma::ln_gamma;
 
-use crate::compute::logarithm;
+use crate::compute::{Kernels, StudentCells};
 
-/// From a loudness that spans many decades to one that is all but constant.
-const DEGREES_OF_FREEDOM: [f32; 10] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 40.0, 120.0, 1000.0];
+/// From a loudness that is all but constant to one that spans many decades.
+const DEGREES_OF_FREEDOM: [f32; 10] = [1000.0, 120.0, 40.0, 16.0, 8.0, 4.0, 2.0, 1.0, 0.5, 0.25];
 /// Energies are counted by their exponent and this many bits of their mantissa.
 const FINENESS: u32 = 2;
 const SHIFT: u32 = f32::MANTISSA_DIGITS - 1 - FINENESS;
-const SCALE_STEPS: usize = 6;
+const LEVELS: usize = 1 << (8 + FINENESS);
+const SCALE_STEPS: usize = 5;
 
-/// A cell's *energy* is the sum of its squared coefficients, each over the spectrum.
-#[derive(Clone, Copy, Debug)]
 pub(super) struct Loudness {
-    /// Coefficients in a cell.
-    pub cell: usize,
-    freedom: f32,
+    pub cells: StudentCells,
+    /// The factor by which to scale the spectrum.
+    pub scale: f32,
+    /// That of a coefficient, where the spectrum before scaling is 1.
+    pub surprise: f64,
 }
 
-impl Loudness {
-    pub fn steady(cell: usize) -> Self {
-        Self { cell, freedom: 1e12 }
+/// The most likely tails for these `energies`, of which `count` exist and the rest are zero.
+pub(super) fn fit(energies: &[f32], size: usize, count: usize, least_scale: f32) -> Loudness {
+    let levels = Levels::new(energies, count);
+    let mut scale = levels.mean(|energy| energy) / size as f32;
+    let mut best = Loudness {
+        cells: StudentCells { size, freedom: 1e12 },
+        scale: 1.0,
+        surprise: f64::INFINITY,
+    };
+    for freedom in DEGREES_OF_FREEDOM {
+        let cells = StudentCells { size, freedom };
+        scale = scale.max(least_scale);
+        for _ in 0..SCALE_STEPS {
+            // At the best scale the mean weight is 1. Dividing by it makes the steps long.
+            let explained = levels.mean(|energy| cells.weight::<f32>(energy / scale) * energy);
+            let weight = (freedom + size as f32 - explained / scale) / freedom;
+            scale = (explained / size as f32 / weight.max(0.01)).max(least_scale);
+        }
+        let varying = f64::from(levels.mean(|energy| cells.surprise(energy / scale))) / size as f64;
+        let surprise = base_surprise(cells) + varying + f64::from(scale.ln()) / 2.0;
+        if surprise < best.surprise {
+            best = Loudness { cells, scale, surprise };
+        } else if surprise > best.surprise + 0.002 {
+            break;
+        }
     }
+    best
+}
 
-    /// The most likely tails for these `energies`, of which `cells` exist and the rest are zero.
-    /// With them come the factor by which to scale the spectrum, and the surprise of a coefficient.
-    pub fn fit(energies: &[f32], cell: usize, cells: usize, least_scale: f32) -> (Self, f32, f64) {
-        let mut sums = [[0.0f32; 2]; 1 << (8 + FINENESS)];
+/// The logarithm of the normalising constant, for one coefficient.
+pub(super) fn base_surprise(cells: StudentCells) -> f64 {
+    let (freedom, size) = (f64::from(cells.freedom), cells.size as f64);
+    (ln_gamma(freedom / 2.0) - ln_gamma((freedom + size) / 2.0)) / size + (freedom * PI).ln() / 2.0
+}
+
+/// A histogram of the energies above zero: each level's mean, and its share of the cells.
+struct Levels {
+    energies: Vec<f32>,
+    shares: Array1<f32>,
+}
+
+impl Levels {
+    fn new(energies: &[f32], count: usize) -> Self {
+        let mut sums = [[0.0f32; 2]; LEVELS];
         for &energy in energies {
-            let [count, sum] = &mut sums[(energy.to_bits() >> SHIFT) as usize % sums.len()];
-            (*count, *sum) = (*count + 1.0, *sum + energy);
+            let [cells, sum] = &mut sums[(energy.to_bits() >> SHIFT) as usize % LEVELS];
+            (*cells, *sum) = (*cells + 1.0, *sum + energy);
         }
-        // Cells with no energy add nothing to the sums below.
-        let levels = sums[1..].iter().filter(|[count, _]| *count > 0.0);
-        let levels: Vec<_> =
-            levels.map(|[count, sum]| (count / cells as f32, sum / count)).collect();
-        let mean = |of: &dyn Fn(f32) -> f32| {
-            levels.iter().map(|&(share, energy)| share * of(energy)).sum::<f32>()
-        };
-
-        let (mut best, mut scale) =
-            ((Self::steady(cell), 1.0, f64::INFINITY), mean(&|energy| energy) / cell as f32);
-        for freedom in DEGREES_OF_FREEDOM.into_iter().rev() {
-            let loudness = Self { cell, freedom };
-            scale = scale.max(least_scale);
-            for _ in 0..SCALE_STEPS {
-                // At the best scale the mean weight is 1. Dividing by it makes the steps long.
-                let explained =
-                    mean(&|energy| loudness.weight(energy / scale) * energy) / cell as f32;
-                let weight = (freedom + cell as f32 - cell as f32 * explained / scale) / freedom;
-                scale = (explained / weight.max(0.01)).max(least_scale);
-            }
-            let varying =
-                f64::from(mean(&|energy| loudness.surprise(energy / scale))) / cell as f64;
-            let surprise = loudness.base_surprise() + varying + f64::from(scale.ln()) / 2.0;
-            if surprise > best.2 + 0.01 {
-                break;
-            }
-            best = if surprise < best.2 { (loudness, scale, surprise) } else { best };
-        }
-        best
+        let levels = sums[1..].iter().filter(|[cells, _]| *cells > 0.0);
+        let (energies, shares): (Vec<_>, Vec<_>) =
+            levels.map(|[cells, sum]| (sum / cells, cells / count as f32)).unzip();
+        Self { energies, shares: shares.into() }
     }
 
-    /// The logarithm of the normalising constant, for one coefficient.
-    pub fn base_surprise(&self) -> f64 {
-        let (freedom, cell) = (f64::from(self.freedom), self.cell as f64);
-        (ln_gamma(freedom / 2.0) - ln_gamma((freedom + cell) / 2.0)) / cell
-            + (freedom * PI).ln() / 2.0
-    }
-
-    /// The rest of a cell's surprise.
-    #[inline(always)]
-    pub fn surprise(&self, energy: f32) -> f32 {
-        0.5 * (self.freedom + self.cell as f32) * logarithm(1.0 + energy / self.freedom)
-    }
-
-    /// A coefficient's score over the one that a Gaussian would give it.
-    #[inline(always)]
-    pub fn weight(&self, energy: f32) -> f32 {
-        (self.freedom + self.cell as f32) / (self.freedom + energy)
-    }
-
-    /// The same for the score's slope, as the mean over the cell.
-    #[inline(always)]
-    pub fn stiffness(&self, energy: f32) -> f32 {
-        let weight = self.weight(energy);
-        weight
-            * (1.0 - 2.0 * weight * energy / (self.cell as f32 * (self.freedom + self.cell as f32)))
+    /// Of a function that is zero at zero.
+    fn mean(&self, of: impl Fn(f32) -> f32) -> f32 {
+        let mut values = self.energies.clone();
+        Kernels::best().vectorise(
+            #[inline(always)]
+            || {
+                for value in &mut values {
+                    *value = of(*value);
+                }
+            },
+        );
+        self.shares.dot(&Array1::from(values))
     }
 }

@@ -8,8 +8,9 @@ use ndarray::{Array1, Array2, Array3, Axis, s};
 use super::super::signals::Signals;
 use super::spectra::Spectra;
 use crate::Result;
+use crate::compute::FRAMES;
 use crate::compute::linalg::{product, symmetric_eigen};
-use crate::density::{BAND, FRAMES};
+use crate::density::BAND;
 
 /// The power of a bin, beside a mean of 1, below which it is empty.
 pub(super) const EMPTY: f64 = 1e-5;
@@ -18,7 +19,7 @@ const NOISE_FLOOR: f64 = 3e-3;
 /// How far a band must rise above the rounding noise.
 const ABOVE_ROUNDING: f64 = 10.0;
 /// A line is this many times stronger than the bins a little way off on both sides.
-const LINE: f64 = 5.0;
+const LINE: f64 = 3.0;
 const FLANK: usize = 4;
 
 /// Each of some equal parts of the spectrum, and whether it is empty or holds a line.

@@ -12,8 +12,8 @@ pub(super) use spectra::Spectra;
 
 use super::model::Evaluation;
 use super::signals::Signals;
-use crate::compute::{Kernels, ROW_GROUP, Tile, batches};
-use crate::density::{BAND, Lanes, Spectrogram};
+use crate::compute::{Kernels, Lanes, ROW_GROUP, Tile, batches};
+use crate::density::{BAND, Spectrogram};
 
 /// Frame lengths double from one band to this.
 const LONGEST_FRAME: usize = 128 * BAND;
@@ -108,18 +108,17 @@ impl<'a> Spectrograms<'a> {
         let group_size = (count / 4).clamp(1, ROW_GROUP);
         let fit_group = |first: usize| {
             let rows = unmixing.slice(s![first..count.min(first + group_size), ..]);
-            let mut squares =
+            let mut values =
                 vec![Vec::<Lanes>::with_capacity(groups.len() * spectra.bins()); rows.nrows()];
-            for mut outputs in groups.iter().copied().flatten().map(|tile| tile.mixed(&rows)) {
-                for (row, squares) in squares.iter_mut().enumerate() {
-                    outputs.row_mut(row).iter_mut().for_each(|value| *value *= *value);
-                    squares.extend_from_slice(outputs.row(row).as_chunks().0);
+            for outputs in groups.iter().copied().flatten().map(|tile| tile.mixed(&rows)) {
+                for (row, values) in values.iter_mut().enumerate() {
+                    values.extend_from_slice(outputs.row(row).as_chunks().0);
                 }
             }
-            let fit = |(output, squares): (usize, Vec<Lanes>)| {
-                Spectrogram::fit(&squares, spectra.bins(), frames, floors[output] as f32)
+            let fit = |(output, values): (usize, Vec<Lanes>)| {
+                Spectrogram::fit(&values, spectra.bins(), frames, floors[output] as f32)
             };
-            (first..).zip(squares).map(fit).collect::<Vec<_>>()
+            (first..).zip(values).map(fit).collect::<Vec<_>>()
         };
         let groups = self.signals.threads.map(
             4 * count * frames * spectra.bins(),
@@ -139,21 +138,17 @@ impl<'a> Spectrograms<'a> {
                 (Array1::zeros(count), [0, 1].map(|_| Array2::zeros((count, count))));
             for index in batch {
                 kernels.mix(&weights, &tiles[index], outputs);
-                scores.clone_from(outputs);
+                scores.reshape(count, Tile::LEN);
                 slopes.reshape(count, Tile::LEN);
-                kernels.vectorise(
-                    #[inline(always)]
-                    || {
-                        for (row, source) in self.sources.iter().enumerate() {
-                            let (scores, slopes) = (
-                                scores.row_mut(row).as_chunks_mut().0,
-                                slopes.row_mut(row).as_chunks_mut().0,
-                            );
-                            surprises[row] +=
-                                source.differentiate(index % self.spectra.bands, scores, slopes);
-                        }
-                    },
-                );
+                for (row, source) in self.sources.iter().enumerate() {
+                    let written = [&mut *scores, &mut *slopes]
+                        .map(|tile| tile.row_mut(row).as_chunks_mut().0);
+                    surprises[row] += source.differentiate(
+                        index % self.spectra.bands,
+                        outputs.row(row).as_chunks().0,
+                        written,
+                    );
+                }
                 kernels.add_correlation(scores, outputs, &mut sums[0]);
                 (0..count).for_each(|row| {
                     outputs.row_mut(row).iter_mut().for_each(|value| *value *= *value)

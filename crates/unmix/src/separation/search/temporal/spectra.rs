@@ -8,8 +8,8 @@ use rustdct::mdct::window_fn::vorbis_invertible;
 
 use super::super::signals::Signals;
 use super::bands::Bands;
-use crate::compute::Tile;
-use crate::density::{BAND, FRAMES};
+use crate::compute::{FRAMES, Tile};
+use crate::density::BAND;
 
 /// Fewer frames than this determine no spectrum.
 const LEAST_FRAMES: usize = 12;
