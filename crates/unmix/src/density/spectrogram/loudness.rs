@@ -45,7 +45,7 @@ pub(super) fn fit(energies: &[f32], size: usize, count: usize, least_scale: f32)
         let surprise = base_surprise(cells) + varying + f64::from(scale.ln()) / 2.0;
         if surprise < best.surprise {
             best = Loudness { cells, scale, surprise };
-        } else if surprise > best.surprise + 0.002 {
+        } else if surprise > best.surprise + 0.01 {
             break;
         }
     }

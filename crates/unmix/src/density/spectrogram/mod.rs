@@ -20,7 +20,7 @@ pub(crate) struct Spectrogram {
     /// One over the spectrum, for each bin.
     precisions: Vec<f32>,
     cells: StudentCells,
-    /// Nats a coefficient, with a penalty for the spectrum's own degrees of freedom.
+    /// Nats a coefficient at unit variance, with a penalty for the spectrum's own degrees of freedom.
     pub entropy_rate: f64,
     /// The surprise of a coefficient, less the part that depends on its value.
     pub base_surprise: f64,
@@ -37,12 +37,19 @@ impl Spectrogram {
             entropy_rate: 0.0,
             base_surprise: 0.0,
         };
+        model.refit_spectrum(values, frames, floor);
+        let variance =
+            model.precisions.iter().map(|precision| precision.recip()).sum::<f32>() / bins as f32;
         for round in 0..ROUNDS {
             // The first spectrum is Gaussian, and so too rough to choose a size by.
             let sizes = if round == 1 { &SIZES[..] } else { &[model.cells.size] };
-            model.refit_spectrum(values, frames, floor);
+            if round > 0 {
+                model.refit_spectrum(values, frames, floor);
+            }
             model.refit_loudness(values, frames, floor, sizes);
         }
+        // Frames miss some samples and bins. Less power in the rest is no sign of structure.
+        model.entropy_rate -= f64::from(variance.ln()) / 2.0;
         model.base_surprise =
             loudness::base_surprise(model.cells) + model.mean_log_spectrum() / 2.0;
         model

@@ -20,7 +20,7 @@ const NOISE_FLOOR: f64 = 3e-3;
 const ABOVE_ROUNDING: f64 = 10.0;
 /// A line is this many times stronger than the bins a little way off on both sides.
 const LINE: f64 = 3.0;
-const FLANK: usize = 4;
+const FLANK: usize = 3;
 
 /// Each of some equal parts of the spectrum, and whether it is empty or holds a line.
 #[derive(Default)]
