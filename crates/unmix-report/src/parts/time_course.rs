@@ -32,12 +32,13 @@ impl Signals {
         let y = -reach(spans.iter().map(|it| -it.1).collect())
             ..reach(spans.iter().map(|it| it.2).collect());
         Sketch::new("whole", "Whole recording".into(), x, y)
-            .band("window", self.times(self.close_up_rows(source), self.rows).0)
             .lines("envelope", outlines)
+            .band("window", self.times(self.close_up_rows(source), self.rows).0)
             .round_ticks(unit)
     }
 
-    /// The source's excerpt. Where samples share a column, their extremes are drawn in order.
+    /// The source's excerpt, whose drawing has the id `close-up-N`. Where samples share a column,
+    /// their extremes are drawn in order.
     pub fn close_up(&self, source: usize) -> Sketch {
         let values = &self.portrait.excerpts[source].values;
         let (x, unit) = self.times(self.close_up_rows(source), values.len());
@@ -54,12 +55,8 @@ impl Signals {
         let line =
             columns.flat_map(|[low, high]| if low.0 < high.0 { [low, high] } else { [high, low] });
         let [low, high] = extremes(&points);
-        let caption = if self.portrait.excerpts[source].values.len() < self.rows {
-            "Close-up"
-        } else {
-            "Time course"
-        };
-        Sketch::new("close-up", caption.into(), x.clone(), low.1..high.1)
+        Sketch::new("close-up", "Close-up".into(), x.clone(), low.1..high.1)
+            .id(format!("close-up-{source}"))
             .lines("trace", [line])
             .round_ticks(unit)
     }

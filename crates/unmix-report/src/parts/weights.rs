@@ -21,11 +21,15 @@ const COLOURS: [[f64; 3]; 5] = [
 ];
 /// The radius of the head in a map's drawing.
 const HEAD: f64 = 100.0;
-const MOST_NAMED_BARS: usize = 12;
+const MOST_NAMED_BARS: usize = 16;
+/// Names that would take more letters than this, side by side, are turned on end.
+const LETTERS_ACROSS: usize = 26;
 const MOST_BARS: usize = 300;
 
 /// The fields of all components over the head.
 pub(crate) struct Maps {
+    /// The channels that are electrodes, in increasing order.
+    channels: Vec<usize>,
     /// (electrodes, components)
     weights: Array2<f64>,
     /// (pixels, components)
@@ -58,11 +62,8 @@ impl Maps {
             weights: mixing.select(Axis(0), &scalp.channels),
             fields: scalp.interpolate(mixing, &points),
             places: scalp.places.iter().map(|[x, y]| [HEAD * x / edge, -HEAD * y / edge]).collect(),
+            channels: scalp.channels,
         })
-    }
-
-    pub fn electrodes(&self) -> usize {
-        self.places.len()
     }
 
     pub fn of(&self, component: usize) -> ScalpMap {
@@ -103,21 +104,36 @@ fn picture(shades: &[u8]) -> Result<Vec<u8>, png::EncodingError> {
     Ok(file)
 }
 
-/// A bar for each channel, or for the strongest of a few neighbours where there are hundreds.
-pub(crate) fn bars(weights: ArrayView1<'_, f64>, channels: &[String]) -> Sketch {
-    let (count, top) = (weights.len(), largest(weights));
+/// A bar for each channel that is on no map, if there is any. Where there are hundreds, the
+/// strongest of a few neighbours stands for them.
+pub(crate) fn bars(
+    weights: ArrayView1<'_, f64>,
+    names: &[String],
+    maps: Option<&Maps>,
+) -> Option<Sketch> {
+    let is_mapped =
+        |channel| maps.is_some_and(|maps| maps.channels.binary_search(&channel).is_ok());
+    let channels: Vec<_> = (0..weights.len()).filter(|&channel| !is_mapped(channel)).collect();
+    let (count, top) = (channels.len(), largest(weights));
+    let weights = weights.select(Axis(0), &channels) / top;
+    let strongest = *by_strength(weights.view()).first()?;
     let shared = weights.axis_chunks_iter(Axis(0), count.div_ceil(MOST_BARS));
-    let heights: Vec<_> = shared.map(|weights| weights[by_strength(weights)[0]] / top).collect();
-    let side = |sign: f64| -> Vec<f64> {
-        heights.iter().map(|&height| if sign * height > 0.0 { height } else { 0.0 }).collect()
-    };
-    let named =
-        if count <= MOST_NAMED_BARS { (0..count).collect() } else { vec![by_strength(weights)[0]] };
-    Sketch::new("weights", "Weights".into(), 0.0..count as f64, -1.0..1.0)
+    let heights: Vec<_> = shared.map(|weights| weights[by_strength(weights)[0]]).collect();
+    let side =
+        |limit: fn(f64, f64) -> f64| heights.iter().map(|&it| limit(it, 0.0)).collect::<Vec<_>>();
+
+    let named = if count <= MOST_NAMED_BARS { 0..count } else { strongest..strongest + 1 };
+    let ticks: Vec<_> = named.map(|bar| (bar as f64 + 0.5, names[channels[bar]].clone())).collect();
+    let fit_across =
+        ticks.iter().all(|tick| (tick.1.chars().count() + 1) * ticks.len() <= LETTERS_ACROSS);
+    let class = if fit_across { "weights" } else { "weights on-end" };
+    let caption = if maps.is_some() { "Other channels" } else { "Weights on the channels" };
+    let lowest = if heights.iter().any(|&height| height < 0.0) { -1.0 } else { 0.0 };
+    let sketch = Sketch::new(class, caption.into(), 0.0..count as f64, lowest..1.0)
         .lines("grid", [[(0.0, 0.0), (count as f64, 0.0)]])
-        .bars("positive", &side(1.0), 0.12)
-        .bars("negative", &side(-1.0), 0.12)
-        .ticks(named.into_iter().map(|channel| (channel as f64 + 0.5, channels[channel].clone())))
+        .bars("positive", &side(f64::max), 0.12)
+        .bars("negative", &side(f64::min), 0.12);
+    Some(sketch.ticks(ticks))
 }
 
 /// The names of the few channels on which a component weighs most.

@@ -8,15 +8,12 @@ use askama::Template;
 use super::axis::round_ticks;
 use super::series::Point;
 
-/// Coordinates are whole numbers up to these, which keeps hundreds of plots small.
-const WIDTH: f64 = 1200.0;
-const HEIGHT: f64 = 120.0;
-
 /// Its `Display` form is a `<figure>` element. Layers are styled by their class.
 #[derive(Template)]
 #[template(path = "sketch.html")]
 pub(crate) struct Sketch {
     class: &'static str,
+    id: Option<String>,
     caption: String,
     x: Range<f64>,
     y: Range<f64>,
@@ -26,14 +23,23 @@ pub(crate) struct Sketch {
 }
 
 impl Sketch {
+    /// Coordinates are whole numbers up to these, which keeps hundreds of plots small.
+    pub const WIDTH: f64 = 1200.0;
+    pub const HEIGHT: f64 = 120.0;
+
     pub fn new(class: &'static str, caption: String, x: Range<f64>, y: Range<f64>) -> Self {
-        Self { class, caption, x, y, layers: Vec::new(), ticks: Vec::new() }
+        Self { class, id: None, caption, x, y, layers: Vec::new(), ticks: Vec::new() }
+    }
+
+    /// Lets the page draw it again elsewhere.
+    pub fn id(self, id: String) -> Self {
+        Self { id: Some(id), ..self }
     }
 
     /// Those of the ticks that fit.
     pub fn ticks(mut self, ticks: impl IntoIterator<Item = (f64, String)>) -> Self {
         let placed = ticks.into_iter().map(|(at, text)| (100.0 * share(&self.x, at), text));
-        self.ticks = placed.filter(|(at, _)| (0.0..=97.0).contains(at)).collect();
+        self.ticks = placed.filter(|(at, _)| (0.0..100.0).contains(at)).collect();
         self
     }
 
@@ -80,7 +86,7 @@ impl Sketch {
 
     fn pixel(&self, (x, y): Point) -> (i32, i32) {
         let whole = |share: f64, size: f64| (share.clamp(0.0, 1.0) * size).round() as i32;
-        (whole(share(&self.x, x), WIDTH), whole(1.0 - share(&self.y, y), HEIGHT))
+        (whole(share(&self.x, x), Self::WIDTH), whole(1.0 - share(&self.y, y), Self::HEIGHT))
     }
 }
 

@@ -1,4 +1,4 @@
-//! A row for each component, under an index of their maps.
+//! A row for each component, under an index of their maps or close-ups.
 
 use askama::Template;
 use unmix::{Judgement, Method};
@@ -9,12 +9,13 @@ use crate::parts::{Maps, Player, ScalpMap, Signals, bars, strongest_channels};
 use crate::plot::Sketch;
 
 /// Fewer rows than this are as quick to scroll through.
-const LEAST_INDEXED: usize = 10;
+const LEAST_INDEXED: usize = 5;
 
 #[derive(Template)]
 #[template(path = "report/components.html")]
 struct Components<'a> {
     indexed: bool,
+    mapped: bool,
     components: Vec<Component<'a>>,
 }
 
@@ -29,7 +30,7 @@ struct Component<'a> {
     pulse: Option<f64>,
     strongest: String,
     map: Option<ScalpMap>,
-    /// Unless the map shows every channel.
+    /// For the channels that are on no map.
     bars: Option<Sketch>,
     plots: [Sketch; 4],
     player: Option<Player>,
@@ -39,7 +40,8 @@ impl Separation<'_> {
     pub(super) fn components(&self, signals: &Signals, maps: Option<&Maps>) -> Section {
         let count = self.trust.components.len();
         let components = Components {
-            indexed: maps.is_some() && count >= LEAST_INDEXED,
+            indexed: count >= LEAST_INDEXED,
+            mapped: maps.is_some(),
             components: (0..count).map(|number| self.component(number, signals, maps)).collect(),
         };
         Section {
@@ -52,7 +54,6 @@ impl Separation<'_> {
     fn component(&self, number: usize, signals: &Signals, maps: Option<&Maps>) -> Component<'_> {
         let (judgement, mixing) = (&self.trust.components[number], self.unmixing.mixing());
         let model = if judgement.described_by_spectrogram { "spectrogram" } else { "density" };
-        let is_mapped = maps.is_some_and(|maps| maps.electrodes() == self.channels.len());
         Component {
             number,
             judgement,
@@ -63,7 +64,7 @@ impl Separation<'_> {
             pulse: signals.pulse(number),
             strongest: strongest_channels(mixing.column(number), self.channels),
             map: maps.map(|maps| maps.of(number)),
-            bars: (!is_mapped).then(|| bars(mixing.column(number), self.channels)),
+            bars: bars(mixing.column(number), self.channels, maps),
             plots: [
                 signals.close_up(number),
                 signals.whole_course(number),

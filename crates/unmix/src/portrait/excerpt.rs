@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayView1, s};
+use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 
 use super::{each_block, overlap};
 use crate::samples::Stretches;
@@ -55,8 +55,8 @@ impl Excerpt {
         let powers: Array1<f64> = slopes.windows(3 * step).step_by(step).map(power).collect();
         let mean = powers.mean()?;
         let swings = powers - mean;
-        // A steady wave has a periodic power too, but one that stays near its mean.
-        let is_pulsed = swings.dot(&swings) > 0.3 * mean * mean * swings.len() as f64;
+        // A sine has a periodic power too, but its variance is at most half its squared mean.
+        let is_pulsed = swings.dot(&swings) > 0.56 * mean * mean * swings.len() as f64;
         let lag_of = |seconds: f64| (seconds * rate / step as f64) as usize;
         let (shortest, longest) = (lag_of(BEAT_SECONDS.start), lag_of(BEAT_SECONDS.end));
         let likeness: Vec<f64> = (0..=longest.min(swings.len() / 4))
@@ -68,7 +68,12 @@ impl Excerpt {
         let lag = (apart..likeness.len() - 1).find(|&lag| is_peak(lag))?;
         let [before, peak, after] = [lag - 1, lag, lag + 1].map(|lag| likeness[lag]);
         let exact = lag as f64 + 0.5 * (before - after) / (before - 2.0 * peak + after);
-        (lag >= shortest && peak > 0.45 * likeness[0]).then(|| 60.0 * rate / (exact * step as f64))
+        // Two stray spikes are alike too, but only a beat goes on through every third.
+        let products = &swings.slice(s![lag..]) * &swings.slice(s![..swings.len() - lag]);
+        let mut thirds = products.axis_chunks_iter(Axis(0), products.len().div_ceil(3));
+        let goes_on = thirds.all(|third| third.sum() > 0.1 * peak);
+        (lag >= shortest && peak > 0.3 * likeness[0] && goes_on)
+            .then(|| 60.0 * rate / (exact * step as f64))
     }
 }
 
