@@ -73,6 +73,23 @@ class Unmixing:
     def remixed(self, sources: NDArray[Any]) -> NDArray[np.float64]: ...
     def cleaned(self, x: NDArray[Any], remove: list[int]) -> NDArray[np.float64]: ...
 
+class _Facts(TypedDict):
+    title: str
+    channels: list[str]
+    breaks: list[int]
+    rate: float | None
+    audio: bool
+    temporal: bool
+    variance_explained: list[float]
+    rank: int | None
+    converged: bool
+    iterations: int
+    notes: list[str]
+
+def report(
+    x: NDArray[Any], unmixing: Unmixing, trust: Trust, facts: _Facts, path: str | os.PathLike[str]
+) -> None: ...
+
 _Curves: TypeAlias = tuple[list[list[float]], list[list[tuple[float, float, bool]]], list[float]]
 _Method: TypeAlias = str | Callable[[Floats], Floats]
 

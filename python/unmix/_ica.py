@@ -14,6 +14,7 @@ from sklearn.utils import check_array, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from unmix import _core
+from unmix._report import ReportMixin
 from unmix._trust import Trust
 from unmix._warning import announce
 
@@ -27,7 +28,7 @@ Rows = Sequence[int]
 Stretches = Sequence[tuple[int, int]]
 
 
-class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class ICA(ReportMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Independent component analysis that learns each source's density.
 
     Nothing is random: the same data gives the same components on any thread count.

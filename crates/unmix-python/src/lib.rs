@@ -6,6 +6,7 @@ mod information;
 mod model_file;
 mod models;
 mod recording;
+mod report;
 mod running;
 mod separation;
 mod trust;
@@ -17,6 +18,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     command::register(module)?;
     recording::register(module)?;
     model_file::register(module)?;
+    report::register(module)?;
     separation::register(module)?;
     models::register(module)?;
     information::register(module)?;

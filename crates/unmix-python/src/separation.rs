@@ -95,9 +95,9 @@ pub fn filter(cutoff_and_rate: Option<(f64, f64)>) -> PyResult<Option<HighPass>>
 }
 
 #[pyclass(frozen, module = "unmix._core")]
-struct Unmixing {
-    model: unmix::Unmixing,
-    threads: Option<NonZeroUsize>,
+pub struct Unmixing {
+    pub model: unmix::Unmixing,
+    pub threads: Option<NonZeroUsize>,
 }
 
 type Output<'py> = PyResult<Bound<'py, PyArray2<f64>>>;

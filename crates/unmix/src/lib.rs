@@ -20,8 +20,8 @@ pub use compute::kernel_benchmarks;
 pub use density::{JointMixture, Mixture, MixtureError};
 pub use error::{Error, Result};
 pub use information::{
-    Comparison, ComparisonPoint, Descent, EstimateError, HistogramSfd, KernelSfd, Landscape,
-    Minimum, MixtureSfd, PhamSfd, PolynomialSfd, SfdAlgorithm, SfdEstimator, descend,
+    Comparison, ComparisonPoint, Descent, EstimateError, HalfTurn, HistogramSfd, KernelSfd,
+    Landscape, Minimum, MixtureSfd, PhamSfd, PolynomialSfd, SfdAlgorithm, SfdEstimator, descend,
     descend_exactly, entropy, mutual_information, pairwise_mutual_information, score,
     total_correlation,
 };

@@ -88,7 +88,7 @@ impl Separation<'_> {
         let maps = Maps::new(self.channels, &self.unmixing.mixing());
 
         let mut sections = vec![self.overview(), self.components(&signals, maps.as_ref())];
-        sections.extend(self.landscapes(&signals.portrait));
+        sections.extend(self.landscapes(&signals.portrait, threads));
         let (title, removal) = (self.title.to_owned(), Some(self.removal.clone()));
         Ok(Page { title, summary: self.summary(), sections, removal }.to_string())
     }

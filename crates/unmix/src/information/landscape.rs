@@ -16,7 +16,7 @@ const STEPS: (usize, usize) = (180, 5760);
 /// A dip in an exact curve that is shallower than this, in nats, is quadrature error.
 const EXACT_NOISE: f64 = 1e-7;
 /// A dip in an estimated curve must be this many standard deviations deep.
-const SIGNIFICANT: f64 = 10.0;
+pub(super) const SIGNIFICANT: f64 = 10.0;
 
 /// How the output z = a sin θ + b cos θ fares as θ goes from 0, where it is b, to π/2, where it is
 /// a.
@@ -159,7 +159,7 @@ fn exact_steps(a: &Mixture, b: &Mixture) -> usize {
 
 /// The lowest point of each basin that is deeper than `noise`. A basin that reaches an end of the
 /// quarter turn belongs to a source, and any other mixes.
-fn minima(angles: &Array1<f64>, curve: &Array1<f64>, noise: f64) -> Vec<Minimum> {
+pub(super) fn minima(angles: &Array1<f64>, curve: &Array1<f64>, noise: f64) -> Vec<Minimum> {
     let minimum = |(index, &value): (usize, &f64)| {
         let (before, after) = curve.view().split_at(Axis(0), index);
         let wall = |other: f64| other > value + noise;

@@ -10,16 +10,16 @@ mod sweep;
 use std::ops::Range;
 
 pub use excerpt::Excerpt;
-use ndarray::{Array1, Array2, ArrayView1};
+use ndarray::{Array1, Array2, Axis};
 pub use only_rows::OnlyRows;
 pub use scalp::Scalp;
 use sweep::Sweep;
 
 use crate::samples::Stretches;
-use crate::{Error, EstimateError, Landscape, Result, Samples, Threads};
+use crate::{Error, EstimateError, HalfTurn, Result, Samples, Threads};
 
-/// The samples behind a pair's landscape, which sorts them at each angle.
-const LANDSCAPE_ROWS: usize = 2048;
+/// The samples behind a half turn, which sorts them at each angle.
+const HALF_TURN_ROWS: usize = 8192;
 
 /// Summaries of some signals for the eye, from one pass over them.
 ///
@@ -99,18 +99,16 @@ impl Portrait {
         (range, density / (count.max(1) as f64 * width))
     }
 
-    /// The landscapes from signal `from` to `to`, and to its negative. They make a half turn.
-    pub fn landscapes(&self, from: usize, to: usize) -> Result<[Landscape; 2], EstimateError> {
+    /// The entropy as the first signal of a `pair` is turned into the second.
+    pub fn half_turn(
+        &self,
+        pair: [usize; 2],
+        threads: &Threads,
+    ) -> Result<HalfTurn, EstimateError> {
         let rows = self.sample.nrows();
-        let thinned = |signal: ArrayView1<'_, f32>| -> Array1<f64> {
-            let cell = rows.div_ceil(LANDSCAPE_ROWS);
-            sweep::scattered(0..rows, cell).map(|row| f64::from(signal[row])).collect()
-        };
-        let [from, to] = [from, to].map(|signal| thinned(self.sample.column(signal)));
-        Ok([
-            Landscape::estimated(to.view(), from.view())?,
-            Landscape::estimated((-to).view(), from.view())?,
-        ])
+        let kept = sweep::scattered(0..rows, rows.div_ceil(HALF_TURN_ROWS).max(1));
+        let pair = self.sample.select(Axis(1), &pair).select(Axis(0), &Vec::from_iter(kept));
+        HalfTurn::new(pair.mapv(f64::from).view(), threads)
     }
 }
 

@@ -8,6 +8,8 @@ mod halves;
 mod judgement;
 mod ties;
 
+use std::ops::Range;
+
 use halves::Halves;
 pub use judgement::{Density, Judgement, Reason, Verdict};
 use ndarray::{Array2, ArrayRef2};
@@ -50,6 +52,8 @@ pub struct Trust {
     pub dependence: Array2<f64>,
     /// Whether the channels hold delayed copies of the sources, which one matrix cannot separate.
     pub delayed: bool,
+    /// The runs of rows that were judged.
+    pub rows: Vec<Range<usize>>,
 }
 
 impl Trust {
@@ -111,5 +115,11 @@ pub(crate) fn judge(
         }
     };
     let components = assessment.densities.iter().cloned().enumerate().map(judge_one).collect();
-    Ok(Trust { components, groups, dependence: ties.information, delayed })
+    Ok(Trust {
+        components,
+        groups,
+        dependence: ties.information,
+        delayed,
+        rows: white.stretches.runs().to_vec(),
+    })
 }

@@ -15,6 +15,7 @@ use unmix_io::{Destination, Model, write_recording};
 use self::scalp::{RATE, SECONDS, Scalp};
 use super::Written;
 use super::separate::EEG_HIGH_PASS;
+use super::separate::report::Report;
 use crate::console;
 use crate::failure::{Failure, Result};
 use crate::options::Output;
@@ -23,7 +24,7 @@ use crate::writing::{Writing, component_names};
 /// Make a lifelike EEG recording, separate it, and say how close that came to the truth
 #[derive(Args)]
 pub struct Demo {
-    /// Keep the recording, the true and the found sources and the model in this folder
+    /// Keep the recording, the true and the found sources, the model and the report in this folder
     #[arg(short = 'o', long = "output", value_name = "DIR", value_hint = ValueHint::DirPath)]
     folder: Option<PathBuf>,
 
@@ -57,7 +58,6 @@ struct Recovery {
 impl Demo {
     pub fn run(&self) -> Result<()> {
         let scalp = Scalp::new(self.seed);
-        let failed = |error: unmix::Error| Failure::new(error.to_string());
         let filter = HighPass::new(EEG_HIGH_PASS, RATE).map_err(failed)?;
         let started = Instant::now();
         let fit = Ica::new().high_pass(filter).fit(&scalp.channels).map_err(failed)?;
@@ -96,9 +96,26 @@ impl Demo {
         }
         let mut model = Model::new(fit.unmixing.clone()).with_names(scalp.channel_names.clone());
         model.fit = Some(fit.into());
+        let trust = Ica::new().trust(&fit.unmixing, &scalp.channels).map_err(failed)?;
+        model.trust = Some((&trust).into());
         writing.add(model.write(&destination("model.json")?)?);
+        let report = Report {
+            input: &folder.join("recording.edf"),
+            model: &folder.join("model.json"),
+            cleaned: &folder.join("clean.edf"),
+            channels: &scalp.channel_names,
+            rate: Some(RATE),
+            audio: false,
+            notes: Vec::new(),
+        };
+        let page = report.html(&scalp.channels, fit, &trust, &Threads::default())?;
+        writing.add(destination("report.html")?.write(page.as_bytes())?);
         Ok(writing.commit()?.into())
     }
+}
+
+fn failed(error: unmix::Error) -> Failure {
+    Failure::new(error.to_string())
 }
 
 fn sources(unmixing: &Unmixing, samples: &Array2<f64>) -> unmix::Result<Array2<f64>> {

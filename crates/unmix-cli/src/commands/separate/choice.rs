@@ -107,6 +107,6 @@ fn find(recording: &Recording, lists: &[String]) -> Result<Vec<usize>> {
 
 /// `name` as it can be pasted into a shell.
 pub fn shell_word(name: &str) -> String {
-    let is_plain = name.chars().all(|it| it.is_alphanumeric() || "._-".contains(it));
+    let is_plain = name.chars().all(|it| it.is_alphanumeric() || "._-/".contains(it));
     if is_plain { name.to_owned() } else { format!("'{}'", name.replace('\'', r"'\''")) }
 }

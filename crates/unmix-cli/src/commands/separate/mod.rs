@@ -2,6 +2,7 @@
 
 pub(super) mod choice;
 mod folders;
+pub(super) mod report;
 mod summary;
 
 use std::num::NonZeroUsize;
@@ -10,10 +11,11 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Args, ValueEnum, ValueHint};
-use unmix::{Fit, HighPass, Ica, Progress, Trust};
+use unmix::{Fit, HighPass, Ica, Progress, Threads, Trust};
 use unmix_io::{Destination, Format, Model, Problem, Selection};
 
 use self::choice::Choice;
+use self::report::Report;
 use self::summary::Summary;
 use crate::console::{self, counted};
 use crate::failure::{Failure, INTERRUPTED, Result};
@@ -104,8 +106,10 @@ impl Separate {
         let destination =
             |name: &str| Destination::new(folder.join(name), self.output.force, &inputs);
         let model_file = destination("model.json")?;
+        let report_file = destination("report.html")?;
         let recording = self.reading.open(input, None)?;
-        let sources_file = destination(&sources_name(input, recording.format()))?;
+        let extension = output_extension(input, recording.format());
+        let sources_file = destination(&format!("sources.{extension}"))?;
         let signals = self.choice.signals(&recording)?;
         signals.check_output(&sources_file)?;
 
@@ -127,8 +131,19 @@ impl Separate {
 
         let mut model = Model::of(&fit, &signals);
         model.trust = Some((&trust).into());
+        let report = Report {
+            input,
+            model: model_file.path(),
+            cleaned: &folder.join(format!("clean.{extension}")),
+            channels: &signals.names(),
+            rate: signals.rate(),
+            audio: is_audio,
+            notes: summary.omissions(),
+        };
+        let page = report.html(&signals, &fit, &trust, &Threads::new(self.reading.threads))?;
         let mut writing = Writing::of_sources(&signals, &fit.unmixing, &sources_file)?;
         writing.add(model.write(&model_file)?);
+        writing.add(report_file.write(page.as_bytes())?);
         summary.written = writing.commit()?.into();
         Ok(summary)
     }
@@ -168,11 +183,8 @@ fn fit_and_judge(ica: &Ica, signals: &Selection<'_>) -> Result<(Fit, Trust)> {
 }
 
 /// The input's own extension where that names its format, and else the format's usual one.
-fn sources_name(input: &Path, format: Format) -> String {
+fn output_extension(input: &Path, format: Format) -> String {
     let format = if format == Format::Flac { Format::Wav } else { format };
     let own = input.extension().filter(|_| Format::of_output(input).ok() == Some(format));
-    format!(
-        "sources.{}",
-        own.and_then(|it| it.to_str()).unwrap_or(format.extension()).to_lowercase()
-    )
+    own.and_then(|it| it.to_str()).unwrap_or(format.extension()).to_lowercase()
 }

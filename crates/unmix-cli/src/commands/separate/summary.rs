@@ -121,21 +121,11 @@ impl fmt::Display for Summary {
             write!(f, " at {} Hz ({:.1} s)", rate as f32, *samples as f64 / rate)?;
         }
         writeln!(f)?;
-        for (reason, names) in &self.left_out {
-            writeln!(f, "Left out ({reason}): {}", names.join(", "))?;
+        for line in self.omissions() {
+            writeln!(f, "{line}")?;
         }
         if let Some(cutoff) = self.high_pass {
             writeln!(f, "High-passed at {cutoff} Hz, for the fit and for the sources")?;
-        }
-        if self.gaps > 0 {
-            writeln!(f, "Found {}, which no filter crosses", counted(self.gaps, "gap"))?;
-        }
-        if self.bad_annotations > 0 {
-            writeln!(
-                f,
-                "Left out what lies under {}",
-                counted(self.bad_annotations, "BAD annotation")
-            )?;
         }
         writeln!(
             f,
@@ -150,6 +140,21 @@ impl fmt::Display for Summary {
 }
 
 impl Summary {
+    /// The channels, gaps and stretches that the fit did without, a line each.
+    pub fn omissions(&self) -> Vec<String> {
+        let line =
+            |(reason, names): (_, &Vec<_>)| format!("Left out ({reason}): {}", names.join(", "));
+        let mut lines: Vec<_> = self.left_out.iter().map(line).collect();
+        if self.gaps > 0 {
+            lines.push(format!("Found {}, which no filter crosses", counted(self.gaps, "gap")));
+        }
+        if self.bad_annotations > 0 {
+            let annotations = counted(self.bad_annotations, "BAD annotation");
+            lines.push(format!("Left out what lies under {annotations}"));
+        }
+        lines
+    }
+
     /// Each reason is a sentence and most are shared, so they follow the table as notes.
     fn write_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut reasons: Vec<&str> = Vec::new();

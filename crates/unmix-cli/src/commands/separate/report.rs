@@ -1,0 +1,89 @@
+//! `report.html`, and the `unmix clean` command that it offers.
+
+use std::ffi::OsStr;
+use std::path::{Path, absolute};
+
+use unmix::{Fit, Samples, Threads, Trust};
+use unmix_report::{Removal, Separation};
+
+use super::choice::shell_word;
+use crate::failure::{Failure, Result};
+
+/// What the report says beyond the fit and the verdicts.
+pub struct Report<'a> {
+    pub input: &'a Path,
+    pub model: &'a Path,
+    /// The file that the command will write.
+    pub cleaned: &'a Path,
+    pub channels: &'a [String],
+    pub rate: Option<f64>,
+    pub audio: bool,
+    /// What was left out.
+    pub notes: Vec<String>,
+}
+
+impl Report<'_> {
+    pub fn html(
+        mut self,
+        recording: &dyn Samples,
+        fit: &Fit,
+        trust: &Trust,
+        threads: &Threads,
+    ) -> Result<String> {
+        self.notes.extend(fit.notices.iter().map(|notice| notice.describe(self.channels)));
+        let separation = Separation {
+            title: &self.input.file_name().unwrap_or_default().to_string_lossy(),
+            recording,
+            fitted_rows: &fit.fitted_rows,
+            channels: self.channels,
+            rate: self.rate,
+            audio: self.audio,
+            method: fit.method,
+            unmixing: &fit.unmixing,
+            trust,
+            variance_explained: fit.variance_explained.view(),
+            rank: fit.rank,
+            converged: fit.converged,
+            iterations: fit.iterations,
+            notes: &self.notes,
+            removal: Removal::Command {
+                before: format!("unmix clean {} {} --remove", word(self.model)?, word(self.input)?),
+                after: format!("-o {}", word(self.cleaned)?),
+            },
+        };
+        let failed =
+            |error: unmix::Error| Failure::in_file(self.input, error.describe(self.channels));
+        separation.report(threads).map_err(failed)
+    }
+}
+
+/// The whole path, so that the command works from any folder and no name passes for an option.
+fn word(path: &Path) -> Result<String> {
+    Ok(quoted(absolute(path).map_err(|error| Failure::in_file(path, error))?.as_os_str()))
+}
+
+/// Control characters and bytes that are not text would not survive the page, so they are escaped.
+fn quoted(word: &OsStr) -> String {
+    match word.to_str().filter(|text| !text.contains(char::is_control)) {
+        Some(text) => shell_word(text),
+        None => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::ffi::OsStrExt;
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn a_shell_reads_each_name_back() {
+        let names: [&[u8]; 4] =
+            [b"/a b/it's \"$HOME\" `x` !*", b"/a\r\n'b\\", b"/caf\xe9.edf", "/脳波.edf".as_bytes()];
+        for name in names {
+            let script = format!("printf %s {}", quoted(OsStr::from_bytes(name)));
+            assert_eq!(Command::new("bash").args(["-c", &script]).output().unwrap().stdout, name);
+        }
+    }
+}
