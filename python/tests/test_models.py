@@ -65,3 +65,24 @@ def test_the_curves_are_those_that_correct_the_channels():
     np.testing.assert_allclose(model.correct(np.column_stack([knots, knots]))[:, 1], values)
     assert np.corrcoef(np.log(knots), values)[0, 1] > 0.999
     np.testing.assert_allclose(model.inverse_transform(model.transform(x)), x, atol=1e-9)
+
+
+@each_model
+def test_the_model_file_keeps_every_number(model, mixture, tmp_path):
+    x, _ = mixture()
+    fitted, first, second = clone(model).fit(x), tmp_path / "a.json", tmp_path / "b.json"
+    fitted.save(first)
+    loaded = pickle.loads(pickle.dumps(unmix.load(first)))
+    assert type(loaded) is type(model) and loaded.get_params() == model.get_params()
+    np.testing.assert_array_equal(loaded.transform(x), fitted.transform(x))
+    loaded.save(second)
+    assert first.read_bytes() == second.read_bytes()
+
+
+@each_model
+def test_the_report_keeps_names_as_text(model, mixture, tmp_path):
+    x, _ = mixture()
+    clone(model).fit(x).report(x, tmp_path / "report.html", channels=["<i>left", "right"])
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "dependence that remains" in page and "left" in page and "<i>left" not in page
+    assert page.count("<audio") == (2 if isinstance(model, unmix.ConvolutiveICA) else 0)

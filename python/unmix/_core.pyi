@@ -26,7 +26,7 @@ class _Saved(TypedDict):
     trust: tuple[list[tuple[str, float, str]], list[list[int]], bool] | None
 
 def save(path: str | os.PathLike[str], saved: _Saved) -> None: ...
-def load(path: str | os.PathLike[str]) -> _Saved: ...
+def load(path: str | os.PathLike[str]) -> _Saved | _SavedModel: ...
 
 class _Options(TypedDict):
     temporal: bool
@@ -146,15 +146,35 @@ def compare_estimator(
     seed: int,
 ) -> list[list[float]]: ...
 
+class _SavedFacts(TypedDict):
+    rate: float | None
+    channels: list[tuple[str, str, int]] | None
+    fit: tuple[bool, int, int | None, list[float]] | None
+
+class _SavedModel(_SavedFacts):
+    unmixing: ConvolutiveUnmixing | PostNonlinearUnmixing
+
+class _ModelFacts(TypedDict):
+    title: str
+    channels: list[str]
+    variance_explained: list[float]
+    dependence: NDArray[np.float64]
+    notes: list[str]
+
+def save_model(path: str | os.PathLike[str], saved: _SavedModel) -> None: ...
+def report_model(
+    x: NDArray[Any],
+    unmixing: ConvolutiveUnmixing | PostNonlinearUnmixing,
+    facts: _ModelFacts,
+    path: str | os.PathLike[str],
+) -> None: ...
+
 class _ModelOptions(TypedDict):
     threads: int | None
     names: list[str]
 
 class ConvolutiveFit:
-    components: NDArray[np.complex128]
-    mixing: NDArray[np.complex128]
-    mean: NDArray[np.float64]
-    reference: int
+    unmixing: ConvolutiveUnmixing
     variance_explained: NDArray[np.float64]
     dependence: NDArray[np.float64]
     iterations: int
@@ -174,15 +194,14 @@ class ConvolutiveUnmixing:
         rate: float,
         threads: int | None,
     ) -> None: ...
+    def parts(
+        self,
+    ) -> tuple[NDArray[np.complex128], NDArray[np.complex128], NDArray[np.float64], int, float]: ...
     def sources(self, x: NDArray[Any]) -> NDArray[np.float64]: ...
     def cleaned(self, x: NDArray[Any], remove: list[int]) -> NDArray[np.float64]: ...
 
 class PostNonlinearFit:
-    curves: list[NDArray[np.float64]]
-    components: NDArray[np.float64]
-    mixing: NDArray[np.float64]
-    mean: NDArray[np.float64]
-    distorted: bool
+    unmixing: PostNonlinearUnmixing
     dependence: NDArray[np.float64]
     variance_explained: NDArray[np.float64]
     converged: bool
@@ -200,6 +219,12 @@ class PostNonlinearUnmixing:
         mean: NDArray[np.float64],
         threads: int | None,
     ) -> None: ...
+    def parts(
+        self,
+    ) -> tuple[
+        list[NDArray[np.float64]], NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]
+    ]: ...
+    def is_distorted(self) -> bool: ...
     def corrected(self, x: NDArray[Any]) -> NDArray[np.float64]: ...
     def sources(self, x: NDArray[Any]) -> NDArray[np.float64]: ...
     def remixed(self, sources: NDArray[Any]) -> NDArray[np.float64]: ...

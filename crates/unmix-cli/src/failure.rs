@@ -49,6 +49,9 @@ impl Failure {
             unmix::Error::Components { .. } | unmix::Error::TooManyComponents { .. } => {
                 failure.hint("set their number with --components")
             }
+            unmix::Error::Channels { channels: 2.., .. } | unmix::Error::Redundant(_) => {
+                failure.hint("choose them with --channels or --exclude")
+            }
             _ => failure,
         }
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use indicatif::ProgressBar;
 use ndarray::ArrayViewMut2;
-use unmix::{Samples, Unmixing};
+use unmix::{AnyUnmixing, Samples};
 use unmix_io::{Destination, Selection, Staged};
 
 use crate::console;
@@ -59,13 +59,13 @@ impl Writing {
     /// Starts with the file of the sources of `signals`.
     pub fn of_sources(
         signals: &Selection<'_>,
-        unmixing: &Unmixing,
+        unmixing: &AnyUnmixing,
         destination: &Destination,
     ) -> Result<Self> {
         let sources = unmixing.sources(signals).map_err(|error| Failure::about(signals, error))?;
         let names = component_names(sources.size().1);
         let mut writing = Self::new();
-        writing.stream(signals, &sources, |it| signals.write_derived(it, &names, destination))?;
+        writing.stream(signals, &*sources, |it| signals.write_derived(it, &names, destination))?;
         Ok(writing)
     }
 }

@@ -96,7 +96,8 @@ fn exported_matrices_are_exact() {
     let folder = Folder::new();
     folder.run(0, "separate mix.csv -o out");
     folder.run(0, "export out/model.json -o out");
-    let unmixing = Model::open(folder.path("out/model.json")).unwrap().unmixing;
+    let unmixing =
+        Model::open(folder.path("out/model.json")).unwrap().unmixing.as_linear().unwrap().clone();
     assert_eq!(folder.samples("out/components.csv"), unmixing.components());
     assert_eq!(folder.samples("out/mixing.csv"), unmixing.mixing());
     let weights = folder.samples("out/eeglab_icaweights.txt");
@@ -199,4 +200,28 @@ fn audio_is_separated_by_the_temporal_method() {
     folder.run(0, "separate mix.csv -o table");
     folder.run(0, "apply table/model.json mix.csv -o sounds.wav");
     assert_eq!(folder.json("separate sounds.wav -o audio")["method"], "temporal");
+}
+
+#[test]
+fn rooms_and_distorting_sensors_take_the_whole_path() {
+    let folder = Folder::new();
+    for (method, shown) in [("post-nonlinear", "Learned curves"), ("convolutive", "Spectrogram")] {
+        let summary = folder.json(&format!("separate mix.csv --method {method} -o {method}"));
+        assert_eq!(summary["method"], method);
+        assert!(summary["components"][1]["dependence"].is_f64());
+        let page = String::from_utf8(folder.bytes(&format!("{method}/report.html"))).unwrap();
+        assert!(page.contains(shown) && page.contains("dependence that remains"));
+        assert!(!page.contains("class=\"verdict") && summary["components"][1]["verdict"].is_null());
+
+        let both = format!("{method}/model.json mix.csv --force");
+        folder.run(0, &format!("apply {both} -o again.csv"));
+        assert_eq!(folder.bytes("again.csv"), folder.bytes(&format!("{method}/sources.csv")));
+        folder.run(0, &format!("clean {both} --remove 0,1 -o still.csv"));
+        assert!(folder.samples("still.csv").std_axis(Axis(0), 0.0).sum() < 1e-3);
+        folder.run(0, &format!("clean {both} --remove= -o same.csv"));
+        assert_eq!(folder.bytes("same.csv"), folder.bytes("mix.csv"));
+        assert!(folder.run(1, &format!("export {method}/model.json -o x")).1.contains(method));
+        folder.run(2, &format!("separate mix.csv --method {method} --high-pass 1"));
+    }
+    folder.run(2, "separate mix.csv --method post-nonlinear --components 1");
 }

@@ -8,7 +8,9 @@ mod parts;
 mod plot;
 mod reproduce;
 mod separation;
+mod unjudged;
 
 pub use parts::Removal;
 pub use reproduce::{Finding, Reproduction, reproduce};
 pub use separation::Separation;
+pub use unjudged::Unjudged;

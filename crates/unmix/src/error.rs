@@ -42,6 +42,8 @@ pub enum Error {
     TooShort { rows: usize, needed: usize },
     /// This sampling `rate` is not a positive number.
     Rate { rate: f64 },
+    /// Filters that were `fitted` at one sampling rate do not apply at the rate that was `found`.
+    OtherRate { found: f64, fitted: f64 },
     /// Matrices for each frequency, named by `what`, have the shape `found` and not `expected`.
     FilterShape {
         what: &'static str,
@@ -109,6 +111,9 @@ impl Error {
                 format!("there are {rows} sample(s) to fit, and this method needs {needed}")
             }
             Self::Rate { rate } => format!("the sampling rate must be above 0 Hz, not {rate}"),
+            Self::OtherRate { found, fitted } => format!(
+                "its filters are for {fitted} Hz, and the recording is at {found} Hz: resample it"
+            ),
             Self::FilterShape { what, found, expected } => {
                 format!("the shape of {what} is {found:?}, where {expected:?} is needed")
             }

@@ -73,12 +73,13 @@ class ConvolutiveICA(Separator):
             check_scalar(self.n_components, "n_components", Integral, min_val=1)
         samples = self._samples(X, reset=True)
         fit = _core.fit_convolutive(samples, rate, self.n_components, self._options())
-        self.components_, self.mixing_, self.mean_ = fit.components, fit.mixing, fit.mean
-        self.reference_, self._fitted_rate = fit.reference, rate
-        self.explained_variance_ratio_, self.dependence_ = fit.variance_explained, fit.dependence
-        self.n_iter_ = fit.iterations
-        self.notices_ = fit.notices
+        self._adopt(fit.unmixing)._record(fit)
         announce(self.notices_)
+        return self
+
+    def _adopt(self, unmixing: _core.ConvolutiveUnmixing) -> "ConvolutiveICA":
+        parts = unmixing.parts()
+        self.components_, self.mixing_, self.mean_, self.reference_, self._fitted_rate = parts
         return self
 
     def _unmixing(self) -> _core.ConvolutiveUnmixing:

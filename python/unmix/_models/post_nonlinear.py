@@ -57,11 +57,8 @@ class PostNonlinearICA(Separator):
     def fit(self, X: ArrayLike, y: object = None) -> "PostNonlinearICA":
         """Separate `X`, of shape (n_samples, n_channels). `y` is ignored."""
         fit = _core.fit_post_nonlinear(self._samples(X, reset=True), self._options())
-        self.curves_, self.distorted_ = fit.curves, fit.distorted
-        self.components_, self.mixing_, self.mean_ = fit.components, fit.mixing, fit.mean
-        self.explained_variance_ratio_, self.dependence_ = fit.variance_explained, fit.dependence
-        self.n_iter_, self.converged_ = fit.iterations, fit.converged
-        self.notices_ = fit.notices
+        self._adopt(fit.unmixing)._record(fit)
+        self.converged_ = fit.converged
         announce(self.notices_)
         return self
 
@@ -72,6 +69,15 @@ class PostNonlinearICA(Separator):
     def inverse_transform(self, X: ArrayLike) -> NDArray[np.float64]:
         """The channels, distorted as they were recorded, that the sources `X` would give."""
         return self._unmixing().remixed(check_array(X, **_ARRAY))
+
+    def _adopt(self, unmixing: _core.PostNonlinearUnmixing) -> "PostNonlinearICA":
+        self.curves_, self.components_, self.mixing_, self.mean_ = unmixing.parts()
+        self.distorted_ = unmixing.is_distorted()
+        return self
+
+    def _summary(self) -> tuple[bool, int, int | None, list[float]]:
+        shares = list(self.explained_variance_ratio_)
+        return self.converged_, self.n_iter_, len(shares), shares
 
     def _unmixing(self) -> _core.PostNonlinearUnmixing:
         check_is_fitted(self, "components_")

@@ -32,7 +32,7 @@ impl Clean {
         let (signals, unmixing) = (&matched.signals, &matched.unmixing);
 
         // One number past the last component is enough to be refused, however long the range.
-        let most = unmixing.components().nrows() + 1;
+        let most = unmixing.size().0 + 1;
         let remove: Vec<usize> =
             self.remove.concat().into_iter().flat_map(|it| it.take(most)).collect();
         let cleaned = unmixing.cleaned(signals, &remove, &Threads::new(reading.threads));
@@ -42,7 +42,7 @@ impl Clean {
         })?;
 
         let mut writing = Writing::new();
-        writing.stream(signals, &cleaned, |it| signals.write_replaced(it, &destination))?;
+        writing.stream(signals, &*cleaned, |it| signals.write_replaced(it, &destination))?;
         console::show(&Written::from(writing.commit()?), output.json)
     }
 }

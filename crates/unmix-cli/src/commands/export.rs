@@ -8,7 +8,7 @@ use unmix_io::{Destination, Model, write_matrix};
 
 use super::Written;
 use crate::console;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::options::Output;
 use crate::writing::{Writing, component_names};
 
@@ -32,8 +32,14 @@ pub struct Export {
 impl Export {
     pub fn run(&self) -> Result<()> {
         let model = Model::open(&self.model)?;
-        let (components, mixing) = (model.unmixing.components(), model.unmixing.mixing());
-        let mean = model.unmixing.mean().insert_axis(Axis(1));
+        let Some(unmixing) = model.unmixing.as_linear() else {
+            let cause = format!("a {} model is no pair of matrices", model.method_name());
+            return Err(
+                Failure::in_file(&self.model, cause).hint("write its sources with `unmix apply`")
+            );
+        };
+        let (components, mixing) = (unmixing.components(), unmixing.mixing());
+        let mean = unmixing.mean().insert_axis(Axis(1));
         let (count, width) = components.dim();
         let sources = component_names(count);
         let channels = model.names().unwrap_or_else(|| (0..width).map(|c| c.to_string()).collect());

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::io::{BufReader, Read};
 
-use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use unmix::{HighPass, Method, Unmixing};
+use unmix::{AnyUnmixing, Method};
 
+use super::numbers::{Numbers, are_inverses};
 use super::{FitSummary, FittedChannel, Model, Verdicts};
 use crate::Problem;
 
@@ -16,9 +16,8 @@ const FORMAT: &str = "unmix-model";
 const VERSION: u64 = 1;
 const ICA: &str = "ica";
 const TEMPORAL: &str = "temporal";
-
-/// Far above the rounding of any fit, and below what a changed digit that matters would do.
-const INVERSE_TOLERANCE: f64 = 1e-5;
+const POST_NONLINEAR: &str = "post-nonlinear";
+const CONVOLUTIVE: &str = "convolutive";
 
 /// What every version and method has, and all that is read before those are known to be ours.
 #[derive(Serialize, Deserialize)]
@@ -31,25 +30,15 @@ struct Envelope {
     written_by: String,
 }
 
+/// What every method has beside its numbers.
 #[derive(Serialize, Deserialize)]
-struct Linear {
-    // Though they may be null, these must be there: to skip a misspelt one would change results.
+struct Facts {
+    // Though it may be null, this must be there: to skip a misspelt one would change results.
     #[serde(deserialize_with = "Option::deserialize")]
     channels: Option<Vec<FittedChannel>>,
-    #[serde(deserialize_with = "Option::deserialize")]
-    high_pass: Option<Filter>,
     rate: Option<f64>,
     fit: Option<FitSummary>,
     trust: Option<Verdicts>,
-    mean: Vec<f64>,
-    components: Vec<Vec<f64>>,
-    mixing: Vec<Vec<f64>>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Filter {
-    cutoff: f64,
-    rate: f64,
 }
 
 #[derive(Serialize)]
@@ -57,34 +46,40 @@ struct File {
     #[serde(flatten)]
     envelope: Envelope,
     #[serde(flatten)]
-    body: Linear,
+    facts: Facts,
+    #[serde(flatten)]
+    numbers: Numbers,
+}
+
+impl Model {
+    /// The method's name, as the model file and the command line spell it.
+    pub fn method_name(&self) -> &'static str {
+        match (&self.unmixing, self.method) {
+            (AnyUnmixing::Linear(_), Method::Density) => ICA,
+            (AnyUnmixing::Linear(_), Method::Temporal) => TEMPORAL,
+            (AnyUnmixing::PostNonlinear(_), _) => POST_NONLINEAR,
+            (AnyUnmixing::Convolutive(_), _) => CONVOLUTIVE,
+        }
+    }
 }
 
 pub(super) fn encode(model: &Model) -> Result<String, Problem> {
     check(model)?;
-    let Model { unmixing, method, channels, rate, fit, trust } = model.clone();
-    let rows = |matrix: ArrayView2<'_, f64>| matrix.outer_iter().map(|row| row.to_vec()).collect();
     let envelope = Envelope {
         format: FORMAT.into(),
         version: VERSION,
-        method: match method {
-            Method::Density => ICA,
-            Method::Temporal => TEMPORAL,
-        }
-        .into(),
+        method: model.method_name().into(),
         written_by: concat!("unmix ", env!("CARGO_PKG_VERSION")).into(),
     };
-    let body = Linear {
-        channels,
-        high_pass: unmixing.high_pass().map(|it| Filter { cutoff: it.cutoff(), rate: it.rate() }),
-        rate,
-        fit,
-        trust,
-        mean: unmixing.mean().to_vec(),
-        components: rows(unmixing.components()),
-        mixing: rows(unmixing.mixing()),
+    let Model { unmixing, channels, rate, fit, trust, .. } = model.clone();
+    let facts = Facts { channels, rate, fit, trust };
+    let file = File { envelope, facts, numbers: Numbers::of(&unmixing) };
+    // With a line for each number, thousands of matrices would be mostly indentation.
+    let text = match unmixing {
+        AnyUnmixing::Convolutive(_) => serde_json::to_string(&file),
+        _ => serde_json::to_string_pretty(&file),
     };
-    Ok(serde_json::to_string_pretty(&File { envelope, body }).map_err(damaged)? + "\n")
+    Ok(text.map_err(damaged)? + "\n")
 }
 
 pub(super) fn decode(text: impl Read) -> Result<Model, Problem> {
@@ -94,37 +89,27 @@ pub(super) fn decode(text: impl Read) -> Result<Model, Problem> {
         return Err(damaged(format!("its \"format\" is not {FORMAT:?}")));
     }
     let Envelope { version, method, .. } = Envelope::deserialize(&json).map_err(damaged)?;
-    match (version, method.as_str()) {
-        (VERSION, ICA) => linear(&json, Method::Density),
-        (VERSION, TEMPORAL) => linear(&json, Method::Temporal),
-        (0, _) | (VERSION, "") => Err(damaged("its \"version\" or \"method\" is missing")),
-        (VERSION, _) => Err(Problem::NewerModel(format!("its method is {method:?}"))),
-        _ => Err(Problem::NewerModel(format!("its version is {version}, and not {VERSION}"))),
-    }
-}
-
-fn linear(json: &Value, method: Method) -> Result<Model, Problem> {
-    let Linear { channels, high_pass, rate, fit, trust, mean, components, mixing } =
-        Linear::deserialize(json).map_err(damaged)?;
-    let filter =
-        high_pass.map(|it| HighPass::new(it.cutoff, it.rate)).transpose().map_err(damaged)?;
-    let (components, mixing) = (matrix("components", components)?, matrix("mixing", mixing)?);
-    let unmixing =
-        Unmixing::from_parts(components, mixing, mean.into(), filter).map_err(damaged)?;
+    let numbers = match (version, method.as_str()) {
+        (VERSION, ICA | TEMPORAL) => Deserialize::deserialize(&json).map(Numbers::Linear),
+        (VERSION, POST_NONLINEAR) => Deserialize::deserialize(&json).map(Numbers::PostNonlinear),
+        (VERSION, CONVOLUTIVE) => Deserialize::deserialize(&json).map(Numbers::Convolutive),
+        (0, _) | (VERSION, "") => return Err(damaged("its \"version\" or \"method\" is missing")),
+        (VERSION, _) => return Err(Problem::NewerModel(format!("its method is {method:?}"))),
+        _ => {
+            return Err(Problem::NewerModel(format!(
+                "its version is {version}, and not {VERSION}"
+            )));
+        }
+    };
+    let Facts { channels, rate, fit, trust } = Facts::deserialize(&json).map_err(damaged)?;
+    let unmixing = numbers.map_err(damaged)?.into_unmixing(rate)?;
+    let method = if method == TEMPORAL { Method::Temporal } else { Method::Density };
     let model = Model { unmixing, method, channels, rate, fit, trust };
     check(&model).map(|()| model)
 }
 
-fn matrix(name: &str, rows: Vec<Vec<f64>>) -> Result<Array2<f64>, Problem> {
-    let width = rows.first().map_or(0, Vec::len);
-    if let Some(row) = rows.iter().position(|row| row.len() != width) {
-        return Err(damaged(format!("rows 0 and {row} of {name:?} differ in length")));
-    }
-    Array2::from_shape_vec((rows.len(), width), rows.concat()).map_err(damaged)
-}
-
 fn check(Model { unmixing, channels, rate, fit, trust, .. }: &Model) -> Result<(), Problem> {
-    let (count, width) = unmixing.components().dim();
+    let (count, width) = unmixing.size();
     let names = channels
         .as_ref()
         .map(|all| (all.len(), all.iter().map(|it| &it.name).collect::<HashSet<_>>().len()));
@@ -133,6 +118,8 @@ fn check(Model { unmixing, channels, rate, fit, trust, .. }: &Model) -> Result<(
         Err(damaged(format!("\"channels\" must name {width} different channels")))
     } else if rate.is_some_and(|rate| !(rate.is_finite() && rate > 0.0)) {
         Err(damaged("\"rate\" must be positive"))
+    } else if matches!(unmixing, AnyUnmixing::Convolutive(it) if Some(it.rate()) != *rate) {
+        Err(damaged("\"rate\" must be that of the filters"))
     } else if shares.is_some_and(|it| it.len() != count || !it.iter().all(|it| it.is_finite())) {
         Err(damaged(format!("\"variance_explained\" must hold {count} numbers")))
     } else if trust.as_ref().is_some_and(|trust| !trust.are_for(count)) {
@@ -144,15 +131,6 @@ fn check(Model { unmixing, channels, rate, fit, trust, .. }: &Model) -> Result<(
     }
 }
 
-/// Tries one vector without a pattern, which a changed entry of either matrix would move.
-fn are_inverses(unmixing: &Unmixing) -> bool {
-    let (components, mixing) = (unmixing.components(), unmixing.mixing());
-    let probe: ndarray::Array1<f64> =
-        (0..components.nrows()).map(|i| 2.0 + (i as f64).sin()).collect();
-    let errors = components.dot(&mixing.dot(&probe)) - probe;
-    errors.iter().all(|error| error.abs() < INVERSE_TOLERANCE)
-}
-
-fn damaged(cause: impl ToString) -> Problem {
+pub(super) fn damaged(cause: impl ToString) -> Problem {
     Problem::DamagedModel(cause.to_string())
 }

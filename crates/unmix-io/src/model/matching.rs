@@ -2,12 +2,15 @@
 
 use std::collections::HashSet;
 
-use ndarray::{Array1, Axis};
-use unmix::{HighPass, Unmixing};
+use ndarray::Array1;
+use unmix::{AnyUnmixing, HighPass, Unmixing};
 
 use super::Model;
 use crate::recording::volts;
 use crate::{Problem, Recording, Result, Selection};
+
+/// Rates that come from the rounded times of a table differ by up to this share.
+const SAME_RATE: f64 = 1e-4;
 
 /// A model, made ready for one recording.
 #[non_exhaustive]
@@ -15,7 +18,7 @@ pub struct Matched<'a> {
     /// The model's channels, in the model's order.
     pub signals: Selection<'a>,
     /// The model in the recording's units, with its filter at the recording's rate.
-    pub unmixing: Unmixing,
+    pub unmixing: AnyUnmixing,
     /// What the user should know about the match.
     pub notes: Vec<String>,
 }
@@ -37,11 +40,11 @@ impl Model {
     /// How many volts one unit of each channel is, where that is known.
     pub fn volts(&self) -> Vec<Option<f64>> {
         let unit = |c: usize| volts(&self.channels.as_ref()?.get(c)?.unit);
-        (0..self.unmixing.mean().len()).map(unit).collect()
+        (0..self.unmixing.size().1).map(unit).collect()
     }
 
     fn channels_in(&self, recording: &Recording, notes: &mut Vec<String>) -> Result<Vec<usize>> {
-        let (signals, expected) = (recording.signals(&[]), self.unmixing.mean().len());
+        let (signals, expected) = (recording.signals(&[]), self.unmixing.size().1);
         let fault = |problem: Problem| Err(problem.in_file(recording.path()));
         let by_name = self.names().map(|names| recording.find(&names));
         match by_name {
@@ -63,20 +66,31 @@ impl Model {
         }
     }
 
-    fn adapted(&self, signals: &Selection<'_>, notes: &mut Vec<String>) -> unmix::Result<Unmixing> {
+    fn adapted(
+        &self,
+        signals: &Selection<'_>,
+        notes: &mut Vec<String>,
+    ) -> unmix::Result<AnyUnmixing> {
         let units = signals.channels().map(|channel| volts(&channel.unit)).zip(self.volts());
         let factors: Array1<f64> =
             units.map(|(theirs, ours)| theirs.zip(ours).map_or(1.0, |(a, b)| a / b)).collect();
         if factors.iter().any(|&factor| factor != 1.0) {
             notes.push("the model is converted to this recording's units of voltage".into());
         }
-        let at_this_rate =
-            |it: HighPass| HighPass::new(it.cutoff(), signals.rate().unwrap_or(it.rate()));
-        Unmixing::from_parts(
-            &self.unmixing.components() * &factors,
-            &self.unmixing.mixing() / &factors.view().insert_axis(Axis(1)),
-            &self.unmixing.mean() / &factors,
-            self.unmixing.high_pass().map(at_this_rate).transpose()?,
-        )
+        let rate = |fitted: f64| signals.rate().unwrap_or(fitted);
+        match self.unmixing.in_units(&factors)? {
+            AnyUnmixing::Linear(it) => {
+                let filter = it.high_pass().map(|it| HighPass::new(it.cutoff(), rate(it.rate())));
+                let (components, mixing) = (it.components().to_owned(), it.mixing().to_owned());
+                Unmixing::from_parts(components, mixing, it.mean().to_owned(), filter.transpose()?)
+                    .map(Into::into)
+            }
+            AnyUnmixing::Convolutive(it)
+                if (rate(it.rate()) / it.rate() - 1.0).abs() > SAME_RATE =>
+            {
+                Err(unmix::Error::OtherRate { found: rate(it.rate()), fitted: it.rate() })
+            }
+            unmixing => Ok(unmixing),
+        }
     }
 }

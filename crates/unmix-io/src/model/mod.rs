@@ -2,13 +2,14 @@
 
 mod file;
 mod matching;
+mod numbers;
 mod verdicts;
 
 use std::fs::File;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use unmix::{Fit, Method, Unmixing};
+use unmix::{AnyUnmixing, Fit, Method, PostNonlinearFit};
 
 pub use matching::Matched;
 pub use verdicts::{ComponentVerdict, Verdicts};
@@ -33,9 +34,9 @@ use crate::{Destination, Problem, Result, Selection, Staged, limits};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Model {
-    /// The matrices and the filter.
-    pub unmixing: Unmixing,
-    /// What described the sources in the fit. The matrices apply in the same way for each.
+    /// The separation itself.
+    pub unmixing: AnyUnmixing,
+    /// What described the sources in a linear fit. The matrices apply in the same way for each.
     pub method: Method,
     /// One for each column of the components, unless the fitted samples had no names.
     pub channels: Option<Vec<FittedChannel>>,
@@ -80,15 +81,35 @@ impl From<&Fit> for FitSummary {
     }
 }
 
+impl From<&PostNonlinearFit> for FitSummary {
+    fn from(fit: &PostNonlinearFit) -> Self {
+        let variance_explained = fit.variance_explained.to_vec();
+        let rank = Some(variance_explained.len());
+        Self { converged: fit.converged, iterations: fit.iterations, rank, variance_explained }
+    }
+}
+
 impl Model {
     /// A model of a bare array. Set the other fields where they are known.
-    pub fn new(unmixing: Unmixing) -> Self {
-        let rate = unmixing.high_pass().map(|filter| filter.rate());
+    pub fn new(unmixing: impl Into<AnyUnmixing>) -> Self {
+        let unmixing = unmixing.into();
+        let rate = match &unmixing {
+            AnyUnmixing::Linear(it) => it.high_pass().map(|filter| filter.rate()),
+            AnyUnmixing::PostNonlinear(_) => None,
+            AnyUnmixing::Convolutive(it) => Some(it.rate()),
+        };
         Self { unmixing, method: Method::Density, channels: None, rate, fit: None, trust: None }
     }
 
-    /// The model of a fit to `signals`.
+    /// The model of a linear fit to `signals`.
     pub fn of(fit: &Fit, signals: &Selection<'_>) -> Self {
+        let model = Self::new(fit.unmixing.clone()).fitted_to(signals);
+        Self { method: fit.method, fit: Some(fit.into()), ..model }
+    }
+
+    /// Takes the channels and the rate from `signals`.
+    #[must_use]
+    pub fn fitted_to(self, signals: &Selection<'_>) -> Self {
         let recording = signals.recording();
         let measured = recording.measured();
         let channels = signals.channels().zip(signals.indices()).map(|(channel, index)| {
@@ -97,14 +118,7 @@ impl Model {
         });
         // Numbers serve as names only where they tell which channels were chosen.
         let has_names = recording.has_names() || signals.indices() != recording.signals(&[]);
-        Self {
-            unmixing: fit.unmixing.clone(),
-            channels: has_names.then(|| channels.collect()),
-            rate: signals.rate(),
-            method: fit.method,
-            fit: Some(fit.into()),
-            trust: None,
-        }
+        Self { channels: has_names.then(|| channels.collect()), rate: signals.rate(), ..self }
     }
 
     /// Names the channels, which are in the order of the matrices and have no stated unit.

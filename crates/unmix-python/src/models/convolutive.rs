@@ -2,8 +2,9 @@
 
 use std::num::NonZeroUsize;
 
-use numpy::{PyArray1, PyArray2, PyArray3, PyReadonlyArray1, PyReadonlyArray3, ToPyArray};
+use numpy::{PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray3, ToPyArray};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use unmix::{Complex64, ConvolutiveIca, Samples};
 
 use super::{Options, Output, apply};
@@ -18,10 +19,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 
 #[pyclass(frozen, get_all, module = "unmix._core")]
 struct ConvolutiveFit {
-    components: Py<PyArray3<Complex64>>,
-    mixing: Py<PyArray3<Complex64>>,
-    mean: Py<PyArray1<f64>>,
-    reference: usize,
+    unmixing: Py<ConvolutiveUnmixing>,
     variance_explained: Py<PyArray1<f64>>,
     dependence: Py<PyArray2<f64>>,
     iterations: usize,
@@ -41,10 +39,7 @@ fn fit_convolutive(
     let samples = &*samples;
     let fit = interruptibly(py, |progress| ica.fit_with_progress(samples, progress))?;
     Ok(ConvolutiveFit {
-        components: fit.unmixing.components().to_pyarray(py).unbind(),
-        mixing: fit.unmixing.mixing().to_pyarray(py).unbind(),
-        mean: fit.unmixing.mean().to_pyarray(py).unbind(),
-        reference: fit.unmixing.reference(),
+        unmixing: Py::new(py, ConvolutiveUnmixing { model: fit.unmixing, threads: None })?,
         variance_explained: fit.variance_explained.to_pyarray(py).unbind(),
         dependence: fit.dependence.to_pyarray(py).unbind(),
         iterations: fit.iterations,
@@ -53,9 +48,9 @@ fn fit_convolutive(
 }
 
 #[pyclass(frozen, module = "unmix._core")]
-struct ConvolutiveUnmixing {
-    model: unmix::ConvolutiveUnmixing,
-    threads: Option<NonZeroUsize>,
+pub struct ConvolutiveUnmixing {
+    pub model: unmix::ConvolutiveUnmixing,
+    pub threads: Option<NonZeroUsize>,
 }
 
 #[pymethods]
@@ -77,6 +72,13 @@ impl ConvolutiveUnmixing {
             rate,
         );
         Ok(Self { model: model.map_err(value_error)?, threads })
+    }
+
+    /// The arguments that made it, but for the threads.
+    fn parts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let it = &self.model;
+        let (components, mixing) = (it.components().to_pyarray(py), it.mixing().to_pyarray(py));
+        (components, mixing, it.mean().to_pyarray(py), it.reference(), it.rate()).into_pyobject(py)
     }
 
     fn sources<'py>(&self, py: Python<'py>, x: Table<'py>) -> Output<'py> {

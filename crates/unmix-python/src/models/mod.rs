@@ -1,10 +1,12 @@
 //! The mixing models that one matrix cannot undo.
 
 mod convolutive;
+mod files;
 mod post_nonlinear;
 
 use std::num::NonZeroUsize;
 
+pub use files::SavedModel;
 use ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
@@ -15,6 +17,7 @@ use crate::running::value_error;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     convolutive::register(module)?;
+    files::register(module)?;
     post_nonlinear::register(module)
 }
 

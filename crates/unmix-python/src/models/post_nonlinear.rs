@@ -2,8 +2,10 @@
 
 use std::num::NonZeroUsize;
 
+use ndarray::{Axis, stack};
 use numpy::{PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use unmix::{Curve, PostNonlinearIca, Samples, Unmixing};
 
 use super::{Options, Output, apply};
@@ -18,12 +20,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 
 #[pyclass(frozen, get_all, module = "unmix._core")]
 struct PostNonlinearFit {
-    /// A row for each knot: its place, and the value and the slope there.
-    curves: Vec<Py<PyArray2<f64>>>,
-    components: Py<PyArray2<f64>>,
-    mixing: Py<PyArray2<f64>>,
-    mean: Py<PyArray1<f64>>,
-    distorted: bool,
+    unmixing: Py<PostNonlinearUnmixing>,
     variance_explained: Py<PyArray1<f64>>,
     dependence: Py<PyArray2<f64>>,
     converged: bool,
@@ -41,18 +38,8 @@ fn fit_post_nonlinear(
     let samples = x.samples(Vec::new());
     let samples = &*samples;
     let fit = interruptibly(py, |progress| ica.fit_with_progress(samples, progress))?;
-    let table = |curve: &Curve| {
-        let table =
-            ndarray::stack![ndarray::Axis(1), curve.knots(), curve.values(), curve.slopes()];
-        table.to_pyarray(py).unbind()
-    };
-    let linear = fit.unmixing.linear();
     Ok(PostNonlinearFit {
-        curves: fit.unmixing.curves().iter().map(table).collect(),
-        components: linear.components().to_pyarray(py).unbind(),
-        mixing: linear.mixing().to_pyarray(py).unbind(),
-        mean: linear.mean().to_pyarray(py).unbind(),
-        distorted: fit.distorted,
+        unmixing: Py::new(py, PostNonlinearUnmixing { model: fit.unmixing, threads: None })?,
         variance_explained: fit.variance_explained.to_pyarray(py).unbind(),
         dependence: fit.dependence.to_pyarray(py).unbind(),
         converged: fit.converged,
@@ -62,9 +49,9 @@ fn fit_post_nonlinear(
 }
 
 #[pyclass(frozen, module = "unmix._core")]
-struct PostNonlinearUnmixing {
-    model: unmix::PostNonlinearUnmixing,
-    threads: Option<NonZeroUsize>,
+pub struct PostNonlinearUnmixing {
+    pub model: unmix::PostNonlinearUnmixing,
+    pub threads: Option<NonZeroUsize>,
 }
 
 #[pymethods]
@@ -92,6 +79,21 @@ impl PostNonlinearUnmixing {
             unmix::PostNonlinearUnmixing::from_parts(curves, linear)
         };
         Ok(Self { model: model().map_err(value_error)?, threads })
+    }
+
+    /// The arguments that made it, but for the threads. A curve has a row for each knot: its place,
+    /// and the value and the slope there.
+    fn parts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let table =
+            |it: &Curve| stack![Axis(1), it.knots(), it.values(), it.slopes()].to_pyarray(py);
+        let (curves, it) =
+            (Vec::from_iter(self.model.curves().iter().map(table)), self.model.linear());
+        let (components, mixing) = (it.components().to_pyarray(py), it.mixing().to_pyarray(py));
+        (curves, components, mixing, it.mean().to_pyarray(py)).into_pyobject(py)
+    }
+
+    fn is_distorted(&self) -> bool {
+        self.model.is_distorted()
     }
 
     fn corrected<'py>(&self, py: Python<'py>, x: Table<'py>) -> Output<'py> {

@@ -4,6 +4,7 @@ mod electrodes;
 mod excerpt;
 mod only_rows;
 mod scalp;
+mod spectrogram;
 mod spectrum;
 mod sweep;
 

@@ -1,6 +1,6 @@
 //! A fitted separation under whichever mixing model.
 
-use ndarray::{ArrayRef1, Axis};
+use ndarray::{Array2, ArrayRef1, Axis};
 
 use super::unmixing::check_matrix;
 use super::{ConvolutiveUnmixing, Curve, PostNonlinearUnmixing, Unmixing};
@@ -30,6 +30,19 @@ impl AnyUnmixing {
     /// The separation, if it is one matrix and no more.
     pub fn as_linear(&self) -> Option<&Unmixing> {
         if let Self::Linear(linear) = self { Some(linear) } else { None }
+    }
+
+    /// The (channels, components) weight of each component on each channel: after the curves if
+    /// there are any, and as a root mean square over frequency if it depends on that.
+    pub fn weights(&self) -> Array2<f64> {
+        match self {
+            Self::Linear(it) => it.mixing().to_owned(),
+            Self::PostNonlinear(it) => it.linear().mixing().to_owned(),
+            Self::Convolutive(it) => {
+                let sizes = it.mixing().fold_axis(Axis(0), 0.0, |size, it| it.norm().hypot(*size));
+                sizes / (it.mixing().dim().0 as f64).sqrt()
+            }
+        }
     }
 
     /// The sources of a recording.

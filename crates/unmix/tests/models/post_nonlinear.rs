@@ -42,7 +42,7 @@ fn distorted_mixtures_come_apart() {
         let laws: Vec<_> = VARIED.into_iter().cycle().take(count).collect();
         let Mixture { sources, recording, .. } = distorted(count as u64, &laws, 5000);
         let (fit, found) = separate(&recording);
-        assert!(fit.distorted && fit.converged, "{:?}", fit.notices);
+        assert!(fit.unmixing.is_distorted() && fit.converged, "{:?}", fit.notices);
         assert!(worst_error(&sources, &found) < 0.01, "{count}: {}", worst_error(&sources, &found));
         assert!(fit.dependence[(0, 1)] < 0.03);
         assert!(largest((found.var_axis(Axis(0), 0.0) - 1.0).abs()) < 1e-4);
@@ -55,7 +55,7 @@ fn a_linear_mixture_keeps_straight_curves_and_the_linear_result() {
         let recording = Draw::new(seed).mixture(&VARIED[seed as usize % 2..], 3000).recording;
         let (fit, found) = separate(&recording);
         let linear = all(Ica::new().fit(&recording).unwrap().unmixing.sources(&recording));
-        assert!(!fit.distorted && worst_error(&linear, &found) < 1e-3, "{seed}");
+        assert!(!fit.unmixing.is_distorted() && worst_error(&linear, &found) < 1e-3, "{seed}");
     }
 }
 
@@ -67,7 +67,7 @@ fn slow_sources_that_look_dependent_by_chance_bend_no_curve() {
             let (at, share) = (row / 12, (row % 12) as f64 / 120.0);
             few[(at, channel)] * (1.0 - share) + few[((at + 1) % 1000, channel)] * share
         });
-        assert!(!separate(&slow).0.distorted, "{seed}");
+        assert!(!separate(&slow).0.unmixing.is_distorted(), "{seed}");
     }
 }
 

@@ -1,20 +1,21 @@
 //! `unmix separate`
 
 pub(super) mod choice;
+mod fitted;
 mod folders;
 pub(super) mod report;
 mod summary;
 
 use std::num::NonZeroUsize;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Args, ValueEnum, ValueHint};
-use unmix::{Fit, HighPass, Ica, Progress, Threads, Trust};
-use unmix_io::{Destination, Format, Model, Problem, Selection};
+use unmix::{ConvolutiveIca, HighPass, Ica, PostNonlinearIca, Threads};
+use unmix_io::{Destination, Format, Problem, Selection};
 
 use self::choice::Choice;
+use self::fitted::{Findings, Fitted};
 use self::report::Report;
 use self::summary::Summary;
 use crate::console::{self, counted};
@@ -29,7 +30,8 @@ pub const EEG_HIGH_PASS: f64 = 1.0;
 #[derive(Args)]
 #[command(after_help = "Examples:
   unmix separate rest.edf -o out
-  unmix separate night/*.bdf --exclude EXG7,EXG8 --from 30 -o out")]
+  unmix separate night/*.bdf --exclude EXG7,EXG8 --from 30 -o out
+  unmix separate meeting.wav --method convolutive")]
 pub struct Separate {
     /// EDF, BDF, WAV, FLAC, .npy, or tables such as CSV
     #[arg(required = true, value_name = "INPUT", value_hint = ValueHint::FilePath)]
@@ -67,11 +69,16 @@ enum Method {
     Ica,
     /// One matrix, from their densities or spectrograms: less error, where rows are in time order
     Temporal,
+    /// Sensors that each distort the mixture, as saturating amplifiers do
+    PostNonlinear,
+    /// Microphones in a room, which hear each source with delays and echoes
+    Convolutive,
 }
 
 impl Separate {
     pub fn run(&self) -> Result<()> {
         self.choice.check()?;
+        self.check_method()?;
         let folders = folders::for_inputs(&self.inputs, self.folder.as_deref())?;
         if let ([input], [folder]) = (&self.inputs[..], &folders[..]) {
             return console::show(&self.separate(input, folder)?, self.output.json);
@@ -114,23 +121,14 @@ impl Separate {
         signals.check_output(&sources_file)?;
 
         let is_audio = matches!(recording.format(), Format::Wav | Format::Flac);
-        let method =
-            match self.method.unwrap_or(if is_audio { Method::Temporal } else { Method::Ica }) {
-                Method::Ica => unmix::Method::Density,
-                Method::Temporal => unmix::Method::Temporal,
-            };
-        let ica = Ica::new()
-            .method(method)
-            .components(self.components.map(NonZeroUsize::get))
-            .high_pass(self.filter(&signals)?)
-            .leave_out(self.choice.rows_to_leave_out(&signals)?)
-            .threads(self.reading.threads);
+        let usual = if is_audio { Method::Temporal } else { Method::Ica };
         let started = Instant::now();
-        let (fit, trust) = fit_and_judge(&ica, &signals)?;
-        let mut summary = Summary::new(&fit, &trust, &signals, &self.choice, started.elapsed());
+        let fitted = self.fit(self.method.unwrap_or(usual), &signals)?;
+        for warning in &fitted.warnings {
+            console::tell("warning", &format!("{}: {warning}", input.display()));
+        }
+        let mut summary = Summary::new(&fitted, &signals, &self.choice, started.elapsed());
 
-        let mut model = Model::of(&fit, &signals);
-        model.trust = Some((&trust).into());
         let report = Report {
             input,
             model: model_file.path(),
@@ -140,12 +138,54 @@ impl Separate {
             audio: is_audio,
             notes: summary.omissions(),
         };
-        let page = report.html(&signals, &fit, &trust, &Threads::new(self.reading.threads))?;
-        let mut writing = Writing::of_sources(&signals, &fit.unmixing, &sources_file)?;
-        writing.add(model.write(&model_file)?);
+        let threads = Threads::new(self.reading.threads);
+        let page = match &fitted.findings {
+            Findings::Judged(judged) => report.html(&signals, &judged.0, &judged.1, &threads),
+            Findings::Dependence(left) => report.unjudged_html(&signals, &fitted, left, &threads),
+        }?;
+        let mut writing = Writing::of_sources(&signals, &fitted.model.unmixing, &sources_file)?;
+        writing.add(fitted.model.write(&model_file)?);
         writing.add(report_file.write(page.as_bytes())?);
         summary.written = writing.commit()?.into();
         Ok(summary)
+    }
+
+    fn check_method(&self) -> Result<()> {
+        let filters = self.high_pass.is_some_and(|cutoff| cutoff > 0.0);
+        match self.method {
+            Some(Method::PostNonlinear | Method::Convolutive) if filters => {
+                Err(Failure::usage("--high-pass goes only with --method ica or temporal"))
+            }
+            Some(Method::PostNonlinear) if self.components.is_some() => {
+                let cause = "--method post-nonlinear finds a component for each channel";
+                Err(Failure::usage(cause).hint("choose --channels in place of --components"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn fit(&self, method: Method, signals: &Selection<'_>) -> Result<Fitted> {
+        let (components, threads) = (self.components.map(NonZeroUsize::get), self.reading.threads);
+        let left_out = self.choice.rows_to_leave_out(signals)?;
+        let linear = |method| {
+            let ica = Ica::new().method(method).components(components).threads(threads);
+            Fitted::linear(
+                &ica.high_pass(self.filter(signals)?).leave_out(left_out.clone()),
+                signals,
+            )
+        };
+        match method {
+            Method::Ica => linear(unmix::Method::Density),
+            Method::Temporal => linear(unmix::Method::Temporal),
+            Method::PostNonlinear => {
+                let ica = PostNonlinearIca::new().leave_out(left_out);
+                Fitted::post_nonlinear(&ica.threads(threads), signals)
+            }
+            Method::Convolutive => {
+                let ica = ConvolutiveIca::new(rate(signals)?).components(components);
+                Fitted::convolutive(&ica.leave_out(left_out).threads(threads), signals)
+            }
+        }
     }
 
     fn filter(&self, signals: &Selection<'_>) -> Result<Option<HighPass>> {
@@ -157,29 +197,15 @@ impl Separate {
         let Some(cutoff) = self.high_pass.or(usual).filter(|&cutoff| cutoff > 0.0) else {
             return Ok(None);
         };
-        let path = recording.path().to_owned();
-        let rate = signals.rate().ok_or(unmix_io::Error { path, problem: Problem::NeedsRate })?;
-        HighPass::new(cutoff, rate).map(Some).map_err(|error| Failure::about(signals, error))
+        HighPass::new(cutoff, rate(signals)?)
+            .map(Some)
+            .map_err(|error| Failure::about(signals, error))
     }
 }
 
-/// Fits and judges with a spinner, and passes the warnings on.
-fn fit_and_judge(ica: &Ica, signals: &Selection<'_>) -> Result<(Fit, Trust)> {
-    let spinner = console::progress(None);
-    let mut show = |progress: Progress| {
-        let steps = counted(progress.iterations, "iteration");
-        spinner.set_message(format!("{} ({steps})", progress.stage));
-        spinner.tick();
-        ControlFlow::Continue(())
-    };
-    let failed = |error| Failure::about(signals, error);
-    let fit = ica.fit_with_progress(signals, &mut show).map_err(failed)?;
-    let trust = ica.trust_with_progress(&fit.unmixing, signals, &mut show).map_err(failed)?;
-    drop(spinner);
-    for warning in summary::warnings(&fit, &trust, &signals.names()) {
-        console::tell("warning", &format!("{}: {warning}", signals.recording().path().display()));
-    }
-    Ok((fit, trust))
+fn rate(signals: &Selection<'_>) -> Result<f64> {
+    let path = signals.recording().path().to_owned();
+    Ok(signals.rate().ok_or(unmix_io::Error { path, problem: Problem::NeedsRate })?)
 }
 
 /// The input's own extension where that names its format, and else the format's usual one.

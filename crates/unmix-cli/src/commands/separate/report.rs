@@ -3,10 +3,12 @@
 use std::ffi::OsStr;
 use std::path::{Path, absolute};
 
+use ndarray::Array2;
 use unmix::{Fit, Samples, Threads, Trust};
-use unmix_report::{Removal, Separation};
+use unmix_report::{Removal, Separation, Unjudged};
 
 use super::choice::shell_word;
+use super::fitted::Fitted;
 use crate::failure::{Failure, Result};
 
 /// What the report says beyond the fit and the verdicts.
@@ -46,14 +48,45 @@ impl Report<'_> {
             converged: fit.converged,
             iterations: fit.iterations,
             notes: &self.notes,
-            removal: Removal::Command {
-                before: format!("unmix clean {} {} --remove", word(self.model)?, word(self.input)?),
-                after: format!("-o {}", word(self.cleaned)?),
-            },
+            removal: self.removal()?,
         };
-        let failed =
-            |error: unmix::Error| Failure::in_file(self.input, error.describe(self.channels));
-        separation.report(threads).map_err(failed)
+        separation.report(threads).map_err(|error| self.failure(&error))
+    }
+
+    /// The page of a method that gives only the `dependence` that remains.
+    pub fn unjudged_html(
+        mut self,
+        recording: &dyn Samples,
+        fitted: &Fitted,
+        dependence: &Array2<f64>,
+        threads: &Threads,
+    ) -> Result<String> {
+        self.notes.extend_from_slice(&fitted.warnings);
+        let separation = Unjudged {
+            title: &self.input.file_name().unwrap_or_default().to_string_lossy(),
+            recording,
+            fitted_rows: &fitted.rows,
+            channels: self.channels,
+            rate: self.rate,
+            audio: self.audio,
+            unmixing: &fitted.model.unmixing,
+            variance_explained: fitted.variance_explained.view(),
+            dependence: dependence.view(),
+            notes: &self.notes,
+            removal: self.removal()?,
+        };
+        separation.report(threads).map_err(|error| self.failure(&error))
+    }
+
+    fn removal(&self) -> Result<Removal> {
+        Ok(Removal::Command {
+            before: format!("unmix clean {} {} --remove", word(self.model)?, word(self.input)?),
+            after: format!("-o {}", word(self.cleaned)?),
+        })
+    }
+
+    fn failure(&self, error: &unmix::Error) -> Failure {
+        Failure::in_file(self.input, error.describe(self.channels))
     }
 }
 

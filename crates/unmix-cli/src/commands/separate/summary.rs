@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use ndarray::ArrayView1;
 use serde::Serialize;
-use unmix::{Fit, Method, Samples, Trust};
+use unmix::{AnyUnmixing, Samples};
 use unmix_io::{ComponentVerdict, Selection};
 
 use super::choice::Choice;
+use super::fitted::{Findings, Fitted};
 use crate::commands::Written;
 use crate::console::counted;
 
@@ -30,13 +31,19 @@ pub struct Summary {
     rate: Option<f64>,
     high_pass: Option<f64>,
     rank: Option<usize>,
-    converged: bool,
+    /// `None` where the method takes a fixed number of steps.
+    converged: Option<bool>,
     iterations: usize,
     seconds: f64,
     method: &'static str,
     components: Vec<Component>,
-    groups: Vec<Vec<usize>>,
-    delayed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    groups: Option<Vec<Vec<usize>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    delayed: Option<bool>,
+    /// What the components' dependence is, where they are not judged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dependence_measure: Option<&'static str>,
     warnings: Vec<String>,
     #[serde(flatten)]
     pub(super) written: Written,
@@ -47,64 +54,70 @@ struct Component {
     variance_explained: f64,
     strongest_channels: Vec<String>,
     #[serde(flatten)]
-    trust: ComponentVerdict,
+    finding: Finding,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Finding {
+    Verdict(ComponentVerdict),
+    /// The most that it shares with any other component.
+    Unjudged {
+        dependence: f64,
+    },
 }
 
 impl Summary {
-    pub fn new(
-        fit: &Fit,
-        trust: &Trust,
-        signals: &Selection<'_>,
-        choice: &Choice,
-        time: Duration,
-    ) -> Self {
+    pub fn new(fitted: &Fitted, signals: &Selection<'_>, choice: &Choice, time: Duration) -> Self {
         let channels = signals.names();
         let mut left_out = BTreeMap::<_, Vec<_>>::new();
         for channel in signals.others() {
             left_out.entry(choice.reason(channel, signals)).or_default().push(channel.name.clone());
         }
-        let mixing = fit.unmixing.mixing();
-        let component = |((weights, &variance_explained), judgement)| Component {
-            trust: ComponentVerdict::from(judgement),
-            variance_explained,
-            strongest_channels: strongest(weights).map(|c| channels[c].clone()).collect(),
+        let (model, weights) = (&fitted.model, fitted.model.unmixing.weights());
+        let finding = |number: usize| match &fitted.findings {
+            Findings::Judged(judged) => Finding::Verdict((&judged.1.components[number]).into()),
+            Findings::Dependence(pairs) => {
+                let others = (0..pairs.nrows()).filter(|&other| other != number);
+                let shared = others.map(|other| pairs[(number, other)]);
+                Finding::Unjudged { dependence: shared.reduce(f64::max).unwrap_or(0.0) }
+            }
         };
+        let component = |(number, &variance_explained): (usize, &f64)| Component {
+            finding: finding(number),
+            variance_explained,
+            strongest_channels: strongest(weights.column(number))
+                .map(|c| channels[c].clone())
+                .collect(),
+        };
+        let filter = model.unmixing.as_linear().and_then(|linear| linear.high_pass());
         Self {
             input: signals.recording().path().display().to_string(),
             left_out,
             samples: signals.size().0,
-            fitted_samples: fit.fitted_rows.iter().map(Range::len).sum(),
+            fitted_samples: fitted.rows.iter().map(Range::len).sum(),
             bad_annotations: signals.bad_rows().len(),
             gaps: signals.breaks().len(),
             rate: signals.rate(),
-            high_pass: fit.unmixing.high_pass().map(|filter| filter.cutoff()),
-            rank: fit.rank,
-            converged: fit.converged,
-            iterations: fit.iterations,
+            high_pass: filter.map(|filter| filter.cutoff()),
+            rank: model.fit.as_ref().and_then(|fit| fit.rank),
+            converged: model.fit.as_ref().map(|fit| fit.converged),
+            iterations: fitted.iterations,
             seconds: time.as_secs_f64(),
-            components: mixing
-                .columns()
-                .into_iter()
-                .zip(&fit.variance_explained)
-                .zip(&trust.components)
-                .map(component)
-                .collect(),
-            method: match fit.method {
-                Method::Density => "ica",
-                Method::Temporal => "temporal",
+            components: fitted.variance_explained.iter().enumerate().map(component).collect(),
+            method: model.method_name(),
+            groups: model.trust.as_ref().map(|trust| trust.groups.clone()),
+            delayed: model.trust.as_ref().map(|trust| trust.delayed),
+            dependence_measure: match model.unmixing {
+                AnyUnmixing::Linear(_) => None,
+                AnyUnmixing::PostNonlinear(_) => Some("mutual information in nats"),
+                AnyUnmixing::Convolutive(_) => Some("correlation of loudness"),
             },
-            groups: trust.groups.clone(),
-            delayed: trust.delayed,
-            warnings: warnings(fit, trust, &channels),
+            warnings: fitted.warnings.clone(),
             channels,
             written: Written::default(),
         }
     }
-}
-
-pub fn warnings(fit: &Fit, trust: &Trust, channels: &[String]) -> Vec<String> {
-    let notices = fit.notices.iter().map(|notice| notice.describe(channels));
-    notices.chain(trust.warning().map(String::from)).collect()
 }
 
 fn strongest(weights: ArrayView1<'_, f64>) -> impl Iterator<Item = usize> {
@@ -129,9 +142,14 @@ impl fmt::Display for Summary {
         }
         writeln!(
             f,
-            "Fitted and judged {} ({method}) on {fitted_samples} samples in {seconds:.2} s: {} after {}",
+            "{} {} ({method}) on {fitted_samples} samples in {seconds:.2} s: {}{}",
+            if self.dependence_measure.is_some() { "Fitted" } else { "Fitted and judged" },
             counted(self.components.len(), "component"),
-            if self.converged { "converged" } else { "NOT converged" },
+            match self.converged {
+                Some(true) => "converged after ",
+                Some(false) => "NOT converged after ",
+                None => "",
+            },
             counted(self.iterations, "iteration"),
         )?;
         self.write_table(f)?;
@@ -158,26 +176,37 @@ impl Summary {
     /// Each reason is a sentence and most are shared, so they follow the table as notes.
     fn write_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut reasons: Vec<&str> = Vec::new();
-        writeln!(f, "\nComponent  Variance  Verdict        Leak  Reason  Strongest channels")?;
+        let findings = match self.dependence_measure {
+            None => "Verdict        Leak  Reason",
+            Some(_) => "Dependence",
+        };
+        writeln!(f, "\nComponent  Variance  {findings}  Strongest channels")?;
         for (number, component) in self.components.iter().enumerate() {
-            let ComponentVerdict { verdict, leak, reason } = &component.trust;
-            let note = reasons.iter().position(|known| known == reason).unwrap_or_else(|| {
-                reasons.push(reason);
-                reasons.len() - 1
-            });
-            let (share, leak, note) =
-                (100.0 * component.variance_explained, 100.0 * leak, format!("[{}]", note + 1));
-            let names = component.strongest_channels.join(", ");
-            writeln!(
-                f,
-                "{number:>9}  {share:>7.2}%  {verdict:10}  {leak:>6.2}%  {note:>6}  {names}"
-            )?;
+            let finding = match &component.finding {
+                Finding::Verdict(ComponentVerdict { verdict, leak, reason }) => {
+                    let note =
+                        reasons.iter().position(|known| known == reason).unwrap_or_else(|| {
+                            reasons.push(reason);
+                            reasons.len() - 1
+                        });
+                    let (leak, note) = (100.0 * leak, format!("[{}]", note + 1));
+                    format!("{verdict:10}  {leak:>6.2}%  {note:>6}")
+                }
+                Finding::Unjudged { dependence } => format!("{dependence:>10.3}"),
+            };
+            let (share, names) =
+                (100.0 * component.variance_explained, &component.strongest_channels);
+            writeln!(f, "{number:>9}  {share:>7.2}%  {finding}  {}", names.join(", "))?;
         }
         writeln!(f)?;
+        if let Some(measure) = self.dependence_measure {
+            writeln!(f, "This method gives no verdicts.")?;
+            writeln!(f, "Dependence is the largest {measure} with another component.")?;
+        }
         for (note, reason) in (1..).zip(reasons) {
             writeln!(f, "[{note}] {reason}")?;
         }
-        for group in &self.groups {
+        for group in self.groups.iter().flatten() {
             let members: Vec<_> = group.iter().map(usize::to_string).collect();
             writeln!(f, "Keep or remove together: {}", members.join(","))?;
         }

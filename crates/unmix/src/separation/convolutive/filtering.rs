@@ -1,7 +1,9 @@
 //! A recording that passes through one matrix for each frequency as it is read.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, ThreadId};
 
 use ndarray::{Array1, Array2, Array3, ArrayViewMut2, Axis, Zip, s};
 use num_complex::Complex64;
@@ -14,6 +16,9 @@ use crate::{Result, Samples, Threads};
 /// The frames at both ends of a chunk are computed twice, so it is many frames long.
 const FRAME_LENGTHS_IN_A_CHUNK: usize = 8;
 
+/// Its index, and its rows.
+type Chunk = (usize, Arc<Array2<f64>>);
+
 pub(super) struct Filtering<'a> {
     input: &'a dyn Samples,
     stretches: Stretches,
@@ -22,8 +27,8 @@ pub(super) struct Filtering<'a> {
     responses: Array3<Complex64>,
     transform: ShortTime,
     subtracted: bool,
-    /// The last chunk that was read from, since readers may ask for far fewer rows at a time.
-    latest: Mutex<Option<(usize, Arc<Array2<f64>>)>>,
+    /// The chunk that each thread last read from, since readers may ask for far fewer rows at a time.
+    latest: Mutex<HashMap<ThreadId, Chunk>>,
 }
 
 impl<'a> Filtering<'a> {
@@ -41,7 +46,7 @@ impl<'a> Filtering<'a> {
             responses: matrices.permuted_axes([1, 2, 0]).as_standard_layout().into_owned(),
             transform,
             subtracted: false,
-            latest: Mutex::new(None),
+            latest: Mutex::default(),
         }
     }
 
@@ -56,13 +61,15 @@ impl<'a> Filtering<'a> {
 
     fn chunk(&self, index: usize) -> Result<Arc<Array2<f64>>> {
         let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, chunk)) = latest().as_ref().filter(|(held, _)| *held == index) {
+        if let Some((_, chunk)) = latest().values().find(|(held, _)| *held == index) {
             return Ok(Arc::clone(chunk));
         }
         let rows = self.stretches.block(index, self.chunk_len()).len();
         let mut chunk = Array2::zeros((rows, self.size().1));
         self.fill(index, chunk.view_mut())?;
-        Ok(Arc::clone(&latest().insert((index, Arc::new(chunk))).1))
+        let chunk = Arc::new(chunk);
+        latest().insert(thread::current().id(), (index, Arc::clone(&chunk)));
+        Ok(chunk)
     }
 
     fn fill(&self, index: usize, mut chunk: ArrayViewMut2<'_, f64>) -> Result<()> {

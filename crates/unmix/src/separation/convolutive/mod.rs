@@ -76,7 +76,7 @@ pub struct ConvolutiveFit {
     pub dependence: Array2<f64>,
     /// The steps of descent that were taken, which are always as many.
     pub iterations: usize,
-    /// The runs of rows that the fitted frames hold.
+    /// The runs of rows from which the fitted frames were taken.
     pub fitted_rows: Vec<Range<usize>>,
     /// What the user should be told.
     pub notices: Vec<Notice>,
@@ -91,8 +91,6 @@ struct Channels {
     /// Those that are not flat.
     live: Vec<usize>,
     sources: usize,
-    /// The rows that were looked at.
-    rows: Vec<Range<usize>>,
     notices: Vec<Notice>,
 }
 
@@ -148,7 +146,7 @@ impl ConvolutiveIca {
         if channels.sources > 1 {
             separate(&mut spectra, &channels.live, &mut monitor)?;
         }
-        self.conclude(&spectra, channels, monitor.progress.iterations)
+        self.conclude(&spectra, channels, &stretches, monitor.progress.iterations)
     }
 
     /// Looks at the `framed` rows as a linear fit does.
@@ -171,7 +169,6 @@ impl ConvolutiveIca {
             sources: white.dimensions(),
             live: (0..gain.len()).filter(|&channel| gain[channel] > 0.0).collect(),
             gain,
-            rows: white.stretches.runs().to_vec(),
             mean: white.mean,
             deviations: white.deviations,
             notices: white.notices,
@@ -183,6 +180,7 @@ impl ConvolutiveIca {
         &self,
         spectra: &Spectra<'_>,
         channels: Channels,
+        stretches: &Stretches,
         iterations: usize,
     ) -> Result<ConvolutiveFit> {
         let (bins, count, reference) = (&spectra.bins, channels.sources, channels.live[0]);
@@ -191,7 +189,7 @@ impl ConvolutiveIca {
         });
         let mut order: Vec<_> = (0..count).collect();
         order.sort_by(|&i, &j| powers[j].total_cmp(&powers[i]));
-        let Channels { mean, deviations, gain, rows, notices, .. } = channels;
+        let Channels { mean, deviations, gain, notices, .. } = channels;
         let components = Array3::from_shape_fn((bins.len(), count, gain.len()), |(bin, k, c)| {
             bins[bin].unmixing[(order[k], c)] * gain[c]
         });
@@ -205,7 +203,7 @@ impl ConvolutiveIca {
             variance_explained: powers.select(Axis(0), &order) / powers.sum(),
             dependence: spectra.dependence().select(Axis(0), &order).select(Axis(1), &order),
             iterations,
-            fitted_rows: rows,
+            fitted_rows: stretches.runs().to_vec(),
             notices,
         })
     }

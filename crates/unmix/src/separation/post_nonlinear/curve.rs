@@ -60,7 +60,7 @@ impl Curve {
     }
 
     /// Whether its slope is the same everywhere.
-    pub fn is_straight(&self) -> bool {
+    pub(super) fn is_straight(&self) -> bool {
         self.slopes.iter().all(|&slope| slope == self.slopes[0])
     }
 

@@ -54,7 +54,7 @@ const MOST_ROWS: usize = 64 * Tile::LEN;
 /// let found = fit.unmixing.sources(&recording)?.to_array(&Threads::default())?;
 ///
 /// let correlations = found.t().dot(&sources) / sources.std_axis(ndarray::Axis(0), 0.0) / 3000.0;
-/// assert!(fit.distorted);
+/// assert!(fit.unmixing.is_distorted());
 /// assert_eq!(correlations.iter().filter(|it| it.abs() > 0.995).count(), 2);
 /// # Ok::<(), unmix::Error>(())
 /// ```
@@ -72,8 +72,6 @@ pub struct PostNonlinearFit {
     /// The curves, which give channels of about unit variance, and the matrices behind them.
     /// Components have the scale, order and signs of a linear [`Fit`] to those channels.
     pub unmixing: PostNonlinearUnmixing,
-    /// Whether the samples showed any distortion. If not, every curve is straight.
-    pub distorted: bool,
     /// Each component's share of the corrected channels' total variance.
     pub variance_explained: Array1<f64>,
     /// The mutual information in nats that is left between each pair of components, with NaN on
@@ -139,7 +137,6 @@ impl PostNonlinearIca {
         notices
             .extend((converged && !found.converged).then_some(Notice::NotConverged { iterations }));
         Ok(PostNonlinearFit {
-            distorted: !unmixing.curves().iter().all(Curve::is_straight),
             unmixing,
             dependence: pairwise_mutual_information(sources.view(), &threads)
                 .map_err(|_| Error::Flat)?,

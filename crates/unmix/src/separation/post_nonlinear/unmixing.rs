@@ -35,6 +35,11 @@ impl PostNonlinearUnmixing {
         &self.curves
     }
 
+    /// Whether any curve is bent. None is, where the fitted samples showed no distortion.
+    pub fn is_distorted(&self) -> bool {
+        !self.curves.iter().all(Curve::is_straight)
+    }
+
     /// The matrices between the corrected channels and the components.
     pub fn linear(&self) -> &Unmixing {
         &self.linear
