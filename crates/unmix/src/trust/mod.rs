@@ -20,7 +20,7 @@ use crate::separation::{Method, Whitened, assess};
 use crate::{Result, Threads};
 
 /// The most of a trusted component's power that may be expected from other sources.
-const MOST_LEAK: f64 = 0.05;
+const MOST_LEAK: f64 = 0.04;
 /// The most of its power that the nearest component of either half may miss.
 const MOST_MISSED: f64 = 0.15;
 
@@ -48,7 +48,7 @@ pub struct Trust {
     /// Components that can only be trusted together. Each `Dependent` one is in one group.
     pub groups: Vec<Vec<usize>>,
     /// The mutual information that remains between each pair, in nats, less what chance gives.
-    /// It is taken on octiles, so strong dependence is understated.
+    /// It is taken on eight levels of each, so strong dependence is understated.
     pub dependence: Array2<f64>,
     /// Whether the channels hold delayed copies of the sources, which one matrix cannot separate.
     pub delayed: bool,

@@ -8,6 +8,8 @@ use crate::separation::Whitened;
 
 const SAMPLES: usize = 9 * Tile::LEN;
 const LEVELS: usize = 8;
+/// Between the levels. They crowd in the tails, where heartbeats and blinks do their depending.
+const PERCENTILES: [usize; LEVELS - 1] = [3, 9, 27, 50, 73, 91, 97];
 /// Nats. Real components are never exactly independent, and below this it hardly shows.
 const TIED: f64 = 0.1;
 
@@ -22,7 +24,9 @@ impl Ties {
             white.spread_samples(SAMPLES, 0).iter().map(|tile| tile.mixed(unmixing)).collect();
         let (count, rows) = (unmixing.nrows(), SAMPLES.min(white.rows()));
         let levels = threads.map(10 * count * rows, 0..count, |output| {
-            octiles(&outputs.iter().flat_map(|tile| tile.row(output)).copied().collect::<Vec<_>>())
+            levels_of(
+                &outputs.iter().flat_map(|tile| tile.row(output)).copied().collect::<Vec<_>>(),
+            )
         });
         // Shifting one signal in time keeps how slowly each moves, so it shows what chance gives.
         let lower = threads.map(count * count * rows, 0..count, |i| {
@@ -67,11 +71,10 @@ impl Ties {
     }
 }
 
-fn octiles(values: &[f32]) -> Vec<u8> {
+fn levels_of(values: &[f32]) -> Vec<u8> {
     let mut sorted: Vec<_> = values.iter().step_by(values.len().div_ceil(1024)).copied().collect();
     sorted.sort_unstable_by(f32::total_cmp);
-    let edges: [f32; LEVELS - 1] =
-        std::array::from_fn(|edge| sorted[(edge + 1) * sorted.len() / LEVELS]);
+    let edges = PERCENTILES.map(|percentile| sorted[percentile * sorted.len() / 100]);
     values.iter().map(|value| edges.iter().map(|edge| u8::from(value > edge)).sum()).collect()
 }
 

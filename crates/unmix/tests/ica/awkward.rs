@@ -18,6 +18,8 @@ fn fit(samples: &dyn Samples) -> Fit {
     assert_eq!(temporal.notices, by_density.notices);
     let transfer = temporal.unmixing.components().dot(&by_density.unmixing.mixing());
     assert!(transfer.diag().iter().all(|gain| (gain - 1.0).abs() < 0.01), "{transfer:.3}");
+    // Whatever can be fitted can be judged.
+    Ica::new().trust(&by_density.unmixing, samples).unwrap();
     by_density
 }
 
@@ -150,7 +152,11 @@ fn padding_and_silence_are_left_out() {
 #[test]
 fn padding_in_a_dimension_of_its_own_counts_towards_the_rank() {
     let padded = concatenate![Axis(0), average_referenced() + 5.0, Array2::zeros((100, 5))];
-    assert_eq!(Ica::new().fit(&padded).unwrap().rank, Some(5));
+    let spare =
+        concatenate![Axis(1), padded, padded.slice(s![.., ..1]), Array2::ones((ROWS + 100, 1))];
+    let fit = Ica::new().fit(&spare).unwrap();
+    assert_eq!(fit.rank, Some(5));
+    assert_eq!(Ica::new().trust(&fit.unmixing, &spare).unwrap().components.len(), 5);
 }
 
 #[test]

@@ -60,22 +60,25 @@ impl Whitening {
 
         let (mut rows, mut white) = (&survey.live, whiten(&survey.live, &[])?);
         // Frozen rows that lie in a dimension of their own are part of the rank, and displace nothing.
-        let explained = white.rank.map(|rank| {
-            rank + white.deviations.iter().filter(|&&deviation| deviation == 0.0).count()
-        });
-        if rows.len() < chosen.len()
-            && explained.is_some_and(|explained| explained < survey.channels.len())
-        {
+        let lacks_rank = white.rank.is_some()
+            && white.dimensions() < self.components.unwrap_or(survey.channels.len());
+        if rows.len() < chosen.len() && lacks_rank {
+            // A channel that only the padding moves is flat, and no dimension.
+            let besides_flat = |white: &Whitened| {
+                white.dimensions()
+                    + white.deviations.iter().filter(|&&deviation| deviation == 0.0).count()
+            };
+            let without_frozen = besides_flat(&white);
             drop(white);
             white = whiten(&chosen, &[])?;
-            if white.rank > explained {
+            if besides_flat(&white) > without_frozen {
                 rows = &chosen;
             } else {
                 drop(white);
                 white = whiten(rows, &[])?;
             }
         }
-        let (mut left_out, first_rank) = (Vec::new(), white.rank);
+        let (mut left_out, with_glitches) = (Vec::new(), white.dimensions());
         for _ in 0..GLITCH_ROUNDS {
             let before = left_out.len();
             left_out
@@ -87,7 +90,7 @@ impl Whitening {
             white = whiten(rows, &left_out)?;
         }
         // Several spikes in a dimension that holds nothing else are a source, and displace none.
-        let lost = first_rank.zip(white.rank).map_or(0, |(first, last)| first.saturating_sub(last));
+        let lost = with_glitches.saturating_sub(white.dimensions());
         if lost > 0 && left_out.len() > 2 * lost {
             drop(white);
             left_out.clear();
