@@ -82,7 +82,7 @@ def rooms() -> None:
     for name in "ilrma", "auxiva":
         methods |= {f"{name}, {frame}": partial(peer, name, frame) for frame in (4096, 8192)}
     walls, centre, results = [5, 4, 2.8], np.array([2.4, 1.9, 1.2]), []
-    for count, reverberation in [(2, 0.25), (2, 0.45), (3, 0.35)] * 3:
+    for count, reverberation in [(2, 0.25), (2, 0.45), (3, 0.35)] * 2:
         absorption, order = pyroomacoustics.inverse_sabine(reverberation, walls)
         material = pyroomacoustics.Material(absorption)
         room = pyroomacoustics.ShoeBox(walls, RATE, materials=material, max_order=order)
