@@ -15,11 +15,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
+import unmix
 from picard import picard
 from scipy.signal import butter, sosfiltfilt
 from sklearn.decomposition import FastICA
-
-import unmix
 
 Row = tuple[str, ...]
 
