@@ -3,7 +3,8 @@
 #[test]
 fn page_holds_both_papers() {
     let page = unmix_report::reproduce().unwrap();
-    let html = &page.html;
+    // An empty icon keeps browsers from asking for one.
+    let html = page.html.replace(r#"<link rel="icon" href="data:,">"#, "");
     assert_eq!(html.matches("<b>Figure ").count(), 10);
     assert_eq!(html.matches("<svg").count(), html.matches("<figure>").count());
     for unwanted in ["NaN", "inf,", "<script", "<link", "src=", "http"] {

@@ -78,8 +78,8 @@ impl Error {
                  and separation needs at least 2 samples and 1 channel"
             ),
             Self::Swapped { rows, channels } => format!(
-                "there are {rows} samples of {channels} channels, so the axes look swapped: \
-                 pass (samples, channels), or ask for fewer components than samples"
+                "there are {rows} samples of {channels} channels, so the recording is too short or its axes \
+                 are swapped: pass (samples, channels), or ask for fewer components than samples"
             ),
             Self::Flat => "every channel is flat, so there is nothing to separate".to_owned(),
             Self::Components { asked, possible } => {

@@ -15,6 +15,8 @@ pub enum Notice {
     LowRank { rank: usize, channels: usize },
     /// In this many `rows` no channel changes, as in padding or digital silence. They were left out.
     FrozenRows { rows: usize },
+    /// In this many `rows` one of these `channels` clips or drops out. They were left out.
+    StuckChannels { channels: Vec<usize>, rows: usize },
     /// These `rows` hold enormous values that belong to no source. They were left out.
     Glitches { rows: Vec<usize> },
     /// There are no more `rows` than `channels`, so the axes may be swapped.
@@ -51,6 +53,10 @@ impl Notice {
                     "{rows} samples in which no channel changes (padding or silence) were left out of the fit"
                 )
             }
+            Self::StuckChannels { channels, rows } => format!(
+                "{rows} samples were left out of the fit for clipping or dropouts in {}",
+                names.list(channels)
+            ),
             Self::Glitches { rows } => format!(
                 "enormous glitches were left out of the fit, at {}",
                 counted("row", rows.iter().map(usize::to_string))

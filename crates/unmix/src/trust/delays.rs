@@ -75,8 +75,19 @@ impl CrossSpectra {
         }
     }
 
+    /// The phase must also turn with frequency. Converters that sample their channels one after
+    /// another lag by less than a sample, which hardly turns it, and does no harm.
     fn lags(&self, i: usize, j: usize) -> bool {
-        median(self.sines.slice(s![i, j, ..]).pow2().view()) * 2.0 / FRAMES as f64 > STEADY
+        const APART: usize = 4;
+        let sines = self.sines.slice(s![i, j, ..]);
+        let turns: Array1<f64> = sines
+            .iter()
+            .zip(sines.iter().skip(APART))
+            .map(|(low, high)| (high - low).powi(2))
+            .collect();
+        !turns.is_empty()
+            && median(sines.pow2().view()) * 2.0 / FRAMES as f64 > STEADY
+            && median(turns.view()) / FRAMES as f64 > STEADY / 2.0
     }
 
     fn is_coherent(&self, i: usize, j: usize) -> bool {

@@ -23,6 +23,8 @@ use crate::{Result, Threads};
 const MOST_LEAK: f64 = 0.04;
 /// The most of its power that the nearest component of either half may miss.
 const MOST_MISSED: f64 = 0.15;
+/// The share of the channels that is more than sensor noise.
+const MOST_LEFT_OUT: f64 = 0.01;
 
 /// What can be said of a separation on the evidence of one recording.
 ///
@@ -52,6 +54,9 @@ pub struct Trust {
     pub dependence: Array2<f64>,
     /// Whether the channels hold delayed copies of the sources, which one matrix cannot separate.
     pub delayed: bool,
+    /// Whether the components leave out part of the channels. Any further sources then leak into
+    /// them unseen.
+    pub partial: bool,
     /// The runs of rows that were judged.
     pub rows: Vec<Range<usize>>,
 }
@@ -59,10 +64,15 @@ pub struct Trust {
 impl Trust {
     /// A sentence on the model as a whole, if it does not suit the recording.
     pub fn warning(&self) -> Option<&'static str> {
-        self.delayed.then_some(
-            "The channels hold delayed copies of the sources, as microphones in a room do. \
+        self.delayed
+            .then_some(
+                "The channels hold delayed copies of the sources, as microphones in a room do. \
              One matrix cannot separate them: use the convolutive method.",
-        )
+            )
+            .or(self.partial.then_some(
+                "There are fewer components than the channels hold, so other sources may be mixed \
+             into them. The verdicts and leaks do not count those.",
+            ))
     }
 }
 
@@ -76,13 +86,16 @@ pub(crate) fn judge(
 ) -> Result<Trust> {
     let assessment = assess(white, unmixing, method, threads)?;
     let ties = Ties::new(white, unmixing, threads);
-    let delayed = delays::are_present(white, unmixing, assessment.gaussian.len() < 2);
+    let partial = white.share_left_out() > MOST_LEFT_OUT;
+    // The leading components of more sources than were asked for lag and cohere in any case.
+    let delayed = !partial && delays::are_present(white, unmixing, assessment.gaussian.len() < 2);
     let halves = Halves::fit(white, unmixing, method, threads, monitor)?;
 
     // The leak from outside a set of components into one of them, and what the halves miss of it.
     let errors = |component: usize, set: &[usize]| {
         let outside = (0..unmixing.nrows()).filter(|other| !set.contains(other));
-        let ratio: f64 = outside.map(|other| assessment.error_variances[(component, other)]).sum();
+        let ratio: f64 =
+            outside.fold(0.0, |sum, other| sum + assessment.error_variances[(component, other)]);
         let missed = halves.missed(component, set);
         // Half the samples add as much error as all of them leave, but one draw of it is noisy.
         ((ratio / (1.0 + ratio)).max((missed[0] + missed[1]) / 4.0), missed[0].max(missed[1]))
@@ -120,6 +133,7 @@ pub(crate) fn judge(
         groups,
         dependence: ties.information,
         delayed,
+        partial,
         rows: white.stretches.runs().to_vec(),
     })
 }

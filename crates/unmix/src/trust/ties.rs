@@ -1,6 +1,8 @@
 //! The dependence that remains between components, judged by its size.
 
 use ndarray::{Array2, ArrayRef2};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use crate::Threads;
 use crate::compute::{Tile, logarithm};
@@ -10,6 +12,8 @@ const SAMPLES: usize = 9 * Tile::LEN;
 const LEVELS: usize = 8;
 /// Between the levels. They crowd in the tails, where heartbeats and blinks do their depending.
 const PERCENTILES: [usize; LEVELS - 1] = [3, 9, 27, 50, 73, 91, 97];
+/// Without it, a level's edge within tied values would sort them by the slightest leak.
+const DITHER: f32 = 0.1;
 /// Nats. Real components are never exactly independent, and below this it hardly shows.
 const TIED: f64 = 0.1;
 
@@ -24,8 +28,10 @@ impl Ties {
             white.spread_samples(SAMPLES, 0).iter().map(|tile| tile.mixed(unmixing)).collect();
         let (count, rows) = (unmixing.nrows(), SAMPLES.min(white.rows()));
         let levels = threads.map(10 * count * rows, 0..count, |output| {
+            let mut rng = ChaCha8Rng::seed_from_u64(output as u64);
+            let values = outputs.iter().flat_map(|tile| tile.row(output));
             levels_of(
-                &outputs.iter().flat_map(|tile| tile.row(output)).copied().collect::<Vec<_>>(),
+                &values.map(|value| value + rng.random_range(-DITHER..DITHER)).collect::<Vec<_>>(),
             )
         });
         // Shifting one signal in time keeps how slowly each moves, so it shows what chance gives.

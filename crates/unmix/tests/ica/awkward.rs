@@ -143,6 +143,21 @@ fn no_component_locks_on_to_ties() {
 }
 
 #[test]
+fn clipping_and_dropouts_are_left_out_and_named() {
+    let Mixture { sources, recording, .. } = mixture();
+    let (mut clipped, mut dropped) = (recording.clone(), recording.clone());
+    clipped.slice_mut(s![.., ..2]).mapv_inplace(|value| value.clamp(-2.2, 2.2));
+    dropped.slice_mut(s![..500, 3]).fill(0.0);
+    let [clipped, dropped] = [clipped, dropped].map(|faulty| fit(&faulty));
+    assert_recovers(&sources, &clipped, &recording);
+    assert_recovers(&sources, &dropped, &recording);
+    assert!(
+        matches!(&clipped.notices[..], [Notice::StuckChannels { channels, .. }] if channels == &[0, 1])
+    );
+    assert_eq!(dropped.notices, [Notice::StuckChannels { channels: vec![3], rows: 500 }]);
+}
+
+#[test]
 fn padding_and_silence_are_left_out() {
     let recording = mixture().recording + 500.0;
     let padded = concatenate![Axis(0), recording, Array2::zeros((3000, 4))];

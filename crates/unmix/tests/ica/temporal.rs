@@ -97,3 +97,15 @@ fn digital_silence_is_harmless() {
     let mixture = Draw::new(9).mix(&sources);
     assert!(mixture.worst_leak(&fit(&mixture.recording)) < 0.002);
 }
+
+#[test]
+fn a_few_cycles_of_periodic_signals_are_separated() {
+    let sources = Array2::from_shape_fn((2000, 3), |(row, source)| {
+        let time = row as f64 / 250.0;
+        [(2.0 * time).sin(), (3.0 * time).sin().signum(), time.fract()][source]
+    });
+    for seed in 0..5 {
+        let mixture = Draw::new(seed).mix(&sources);
+        assert!(mixture.worst_leak(&fit(&mixture.recording)) < 0.02, "seed {seed}");
+    }
+}

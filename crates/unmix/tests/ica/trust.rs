@@ -126,3 +126,17 @@ fn fewer_components_than_channels_are_judged_alike_on_any_thread_count() {
         Err(Error::NotTheRecording)
     ));
 }
+
+#[test]
+fn discrete_sources_are_not_taken_for_dependent() {
+    let trust = judge(&Draw::new(6).mixture(&[Law::Binary(0.0); 3], 5000).recording);
+    assert_eq!(count(&trust, Verdict::Reliable), 3);
+}
+
+#[test]
+fn fewer_components_than_sources_get_a_warning() {
+    let (recording, ica) =
+        (Draw::new(7).mixture(&VARIED.repeat(2), 5000).recording, Ica::new().components(3));
+    assert!(ica.trust(&ica.fit(&recording).unwrap().unmixing, &recording).unwrap().partial);
+    assert!(judge(&recording).warning().is_none());
+}

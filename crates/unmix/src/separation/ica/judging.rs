@@ -31,17 +31,26 @@ impl Ica {
                 expected: (found.0, components.ncols()),
             });
         }
-        let whitening = Whitening {
+        let mut whitening = Whitening {
             components: Some(components.nrows()),
             high_pass: unmixing.high_pass(),
             left_out: self.whitening.left_out.clone(),
             within: Some(components.to_owned()),
+            keeps_glitches: false,
         };
         let mismatch = |error| match error {
             Error::Components { .. } | Error::Flat | Error::SingularStart => Error::NotTheRecording,
             error => error,
         };
-        let mut white = whitening.run(samples, &[], &threads, &mut monitor).map_err(mismatch)?;
+        let mut white = match whitening.run(samples, &[], &threads, &mut monitor).map_err(mismatch)
+        {
+            // A component may be nothing but spikes.
+            Err(Error::NotTheRecording) => {
+                whitening.keeps_glitches = true;
+                whitening.run(samples, &[], &threads, &mut monitor).map_err(mismatch)
+            }
+            white => white,
+        }?;
         let spikes = spikes(&white.glitches, &components, white.rows());
         if !spikes.is_empty() {
             drop(white);

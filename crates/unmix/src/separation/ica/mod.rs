@@ -58,7 +58,8 @@ pub struct Fit {
     pub unmixing: Unmixing,
     /// What described the sources.
     pub method: Method,
-    /// Each component's share of the channels' total variance.
+    /// Each component's variance on the channels, over their total. Components that are correlated
+    /// overlap, so the shares need not add up to 1.
     pub variance_explained: Array1<f64>,
     /// Whether a further step would be small beside the estimate's own sampling error.
     pub converged: bool,

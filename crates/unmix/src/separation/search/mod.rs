@@ -25,7 +25,7 @@ use sources::Sources;
 use temporal::{Framing, Spectra};
 
 use super::whitening::Whitened;
-use crate::compute::linalg::product;
+use crate::compute::linalg::{log_abs_determinant, product};
 use crate::density::Detail;
 use crate::progress::{Monitor, Stage};
 use crate::{Result, Threads};
@@ -33,6 +33,12 @@ use crate::{Result, Threads};
 /// The nats that an escape must save, beyond the noise of learning the densities again.
 const GAIN_OF_A_TURN: f64 = 0.002;
 const GAIN_OF_A_SHAKE: f64 = 0.02;
+/// The rise that is put down to the noise of learning, once spikes are taken back.
+const RISE_BY_CHANCE: f64 = 0.02;
+/// With no more outputs than this, a temporal fit is checked against one by densities alone, which
+/// is taken if it saves this many nats an output.
+const MOST_FOR_A_SECOND_OPINION: usize = 12;
+const GAIN_OF_A_SECOND_OPINION: f64 = 0.08;
 /// Fruitless shakes after which a tangle is taken to be true dependence.
 const SHAKES: usize = 8;
 
@@ -72,7 +78,33 @@ pub(crate) fn minimise_mutual_information(
     {
         best = lower;
     }
+    // Independent signals are independent at each instant too. A few cycles of a periodic signal
+    // fill too few bins for a spectrogram to see that, and then the densities know better.
+    let count = best.unmixing.nrows();
+    if best.converged
+        && best.described_by_density.len() < count
+        && count <= MOST_FOR_A_SECOND_OPINION
+    {
+        drop(search);
+        let mut plan = plan;
+        plan.method = Method::Density;
+        let by_density =
+            minimise_mutual_information(white, Array2::eye(count), plan, threads, monitor)?;
+        if by_density.converged
+            && by_density.information_at_an_instant()
+                < best.information_at_an_instant() - GAIN_OF_A_SECOND_OPINION * count as f64
+        {
+            return Ok(by_density);
+        }
+    }
     Ok(best)
+}
+
+impl Solution {
+    /// The outputs' mutual information with time ignored, up to a constant.
+    fn information_at_an_instant(&self) -> f64 {
+        -self.negentropies.sum() - log_abs_determinant(&self.unmixing)
+    }
 }
 
 struct Search<'a, 'b> {
@@ -100,7 +132,7 @@ impl Search<'_, '_> {
         {
             // A few samples hardly show in the contrast, so it need not fall. But it must not rise.
             let next = descend(&mut model, start, smooth.tolerance, last_iteration, self.monitor)?;
-            near = if next.contrast < near.contrast + GAIN_OF_A_SHAKE { next } else { near };
+            near = if next.contrast < near.contrast + RISE_BY_CHANCE { next } else { near };
         }
         Ok(near.unmixing)
     }

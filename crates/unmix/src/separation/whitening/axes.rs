@@ -66,7 +66,10 @@ impl Axes {
         };
         let floor = COVARIANCE_PRECISION * powers[0];
         let real = |&axis: &usize| {
-            powers[axis] > floor.max(ABOVE_NOISE * directions.column(axis).pow2().dot(&noise))
+            // A given space is not judged against the noise again.
+            let noise =
+                if within.is_some() { 0.0 } else { directions.column(axis).pow2().dot(&noise) };
+            powers[axis] > floor.max(ABOVE_NOISE * noise)
         };
         let real: Vec<_> = (0..powers.len()).filter(real).collect();
         Ok(Self {

@@ -5,6 +5,7 @@
 mod axes;
 mod blocks;
 mod glitches;
+mod stuck;
 mod survey;
 mod whitened;
 
@@ -38,6 +39,8 @@ pub(crate) struct Whitening {
     pub left_out: Vec<Range<usize>>,
     /// An unmixing matrix. Only the space that its outputs span is whitened.
     pub within: Option<Array2<f64>>,
+    /// Whether every glitch is trusted.
+    pub keeps_glitches: bool,
 }
 
 impl Whitening {
@@ -53,54 +56,24 @@ impl Whitening {
         let swapped = self.check_size(chosen.len(), samples.size().1)?;
         monitor.report()?;
         let survey = Survey::new(samples, &chosen, threads)?;
-        let mut whiten = |rows: &Stretches, glitches: &[Glitch]| {
-            let stretches = rows.without(glitches.iter().map(|glitch| glitch.row..glitch.row + 1));
-            self.whiten(samples, stretches, &survey.channels, threads, monitor)
+        let mut whiten =
+            |rows: Stretches| self.whiten(samples, rows, &survey.channels, threads, monitor);
+        let white = self.whiten_live_rows(&chosen, &survey, &mut whiten)?;
+        let stuck: usize = survey.stuck.iter().map(Range::len).sum();
+        let frozen = chosen.len() - stuck - white.rows();
+        let mut white = if self.keeps_glitches {
+            Whitened { glitches: Vec::new(), ..white }
+        } else {
+            leave_out_glitches(white, trusted, &mut whiten)?
         };
 
-        let (mut rows, mut white) = (&survey.live, whiten(&survey.live, &[])?);
-        // Frozen rows that lie in a dimension of their own are part of the rank, and displace nothing.
-        let lacks_rank = white.rank.is_some()
-            && white.dimensions() < self.components.unwrap_or(survey.channels.len());
-        if rows.len() < chosen.len() && lacks_rank {
-            // A channel that only the padding moves is flat, and no dimension.
-            let besides_flat = |white: &Whitened| {
-                white.dimensions()
-                    + white.deviations.iter().filter(|&&deviation| deviation == 0.0).count()
-            };
-            let without_frozen = besides_flat(&white);
-            drop(white);
-            white = whiten(&chosen, &[])?;
-            if besides_flat(&white) > without_frozen {
-                rows = &chosen;
-            } else {
-                drop(white);
-                white = whiten(rows, &[])?;
-            }
-        }
-        let (mut left_out, with_glitches) = (Vec::new(), white.dimensions());
-        for _ in 0..GLITCH_ROUNDS {
-            let before = left_out.len();
-            left_out
-                .extend(white.glitches.drain(..).filter(|glitch| !trusted.contains(&glitch.row)));
-            if left_out.len() == before {
-                break;
-            }
-            drop(white);
-            white = whiten(rows, &left_out)?;
-        }
-        // Several spikes in a dimension that holds nothing else are a source, and displace none.
-        let lost = with_glitches.saturating_sub(white.dimensions());
-        if lost > 0 && left_out.len() > 2 * lost {
-            drop(white);
-            left_out.clear();
-            white = whiten(rows, &left_out)?;
-        }
-        left_out.sort_unstable_by_key(|glitch| glitch.row);
-        white.glitches = left_out;
-
-        let frozen = chosen.len() - rows.len();
         white.notices.extend((frozen > 0).then_some(Notice::FrozenRows { rows: frozen }));
+        let channels = (0..survey.channels.len())
+            .filter(|&channel| !survey.channels[channel].stuck.is_empty());
+        white.notices.extend(
+            (stuck > 0)
+                .then(|| Notice::StuckChannels { channels: channels.collect(), rows: stuck }),
+        );
         white.notices.extend(swapped);
         let rows: Vec<_> = white.glitches.iter().map(|glitch| glitch.row).collect();
         white.notices.extend((!rows.is_empty()).then_some(Notice::Glitches { rows }));
@@ -110,6 +83,33 @@ impl Whitening {
             }
             _ => Ok(white),
         }
+    }
+
+    /// Frozen rows are left out, unless they lie in a dimension of their own. Then they are part of
+    /// the rank, and displace nothing.
+    fn whiten_live_rows(
+        &self,
+        chosen: &Stretches,
+        survey: &Survey,
+        whiten: &mut impl FnMut(Stretches) -> Result<Whitened>,
+    ) -> Result<Whitened> {
+        let mut whiten = |rows: &Stretches| whiten(rows.without(survey.stuck.iter().cloned()));
+        let white = whiten(&survey.live)?;
+        let lacks_rank = white.rank.is_some()
+            && white.dimensions() < self.components.unwrap_or(survey.channels.len());
+        if survey.live.len() == chosen.len() || !lacks_rank {
+            return Ok(white);
+        }
+        // A channel that only the padding moves is flat, and no dimension.
+        let with_flat = |white: &Whitened| {
+            white.dimensions()
+                + white.deviations.iter().filter(|&&deviation| deviation == 0.0).count()
+        };
+        let without_frozen = with_flat(&white);
+        drop(white);
+        Some(whiten(chosen)?)
+            .filter(|white| with_flat(white) > without_frozen)
+            .map_or_else(|| whiten(&survey.live), Ok)
     }
 
     /// Refuses at once what no amount of work could answer.
@@ -202,6 +202,41 @@ impl Whitening {
             stretches,
         })
     }
+}
+
+/// Each whitening is dropped before the next is made, since it is as large as the recording.
+fn leave_out_glitches(
+    mut white: Whitened,
+    trusted: &[usize],
+    whiten: &mut impl FnMut(Stretches) -> Result<Whitened>,
+) -> Result<Whitened> {
+    let (rows, dimensions, mut left_out) =
+        (white.stretches.clone(), white.dimensions(), Vec::new());
+    for _ in 0..GLITCH_ROUNDS {
+        let before = left_out.len();
+        left_out.extend(white.glitches.drain(..).filter(|glitch| !trusted.contains(&glitch.row)));
+        if left_out.len() == before {
+            break;
+        }
+        drop(white);
+        white = match whiten(rows.without(left_out.iter().map(|glitch| glitch.row..glitch.row + 1)))
+        {
+            // Several spikes in a dimension that holds nothing else are a source, and displace none.
+            Ok(white)
+                if white.dimensions() >= dimensions
+                    || left_out.len() <= 2 * (dimensions - white.dimensions()) =>
+            {
+                white
+            }
+            outcome @ (Ok(_) | Err(Error::Flat)) => {
+                drop(outcome);
+                return Ok(Whitened { glitches: Vec::new(), ..whiten(rows)? });
+            }
+            Err(error) => return Err(error),
+        };
+    }
+    left_out.sort_unstable_by_key(|glitch| glitch.row);
+    Ok(Whitened { glitches: left_out, ..white })
 }
 
 /// The whitening of the first `count` axes that stays nearest to the channels, and its inverse.

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 
+use super::stuck;
 use crate::samples::{Stretches, check_finite, rows_in_a_block};
-use crate::{Error, Result, Samples, Threads};
+use crate::{Result, Samples, Threads};
 
 /// So many identical rows are padding or digital silence, and no accident of rounding.
 const FROZEN_RUN: usize = 16;
@@ -15,6 +16,8 @@ const LEVELS_OF_A_ROUNDED_SIGNAL: usize = 5;
 pub(super) struct Survey {
     /// The rows that are worth fitting.
     pub live: Stretches,
+    /// Those of the live rows in which a sensor clips or drops out.
+    pub stuck: Vec<Range<usize>>,
     pub channels: Vec<Channel>,
 }
 
@@ -27,14 +30,13 @@ pub(super) struct Channel {
     pub step: f64,
     /// The error that floating-point storage and arithmetic left in it, over its magnitude.
     pub precision: f64,
+    /// The values on which it sits.
+    pub stuck: Vec<f64>,
 }
 
 impl Survey {
     pub fn new(samples: &dyn Samples, stretches: &Stretches, threads: &Threads) -> Result<Self> {
         let (rows, channels) = (stretches.len(), samples.size().1);
-        if rows < 2 || channels == 0 {
-            return Err(Error::TooSmall { rows, channels });
-        }
         let size = rows_in_a_block(channels);
         let blocks = stretches.rows_at(0..rows).flat_map(|run| {
             run.clone()
@@ -54,10 +56,11 @@ impl Survey {
         let live = stretches.without(whole.frozen(rows));
         let probe = probe(samples, &live)?;
         let columns = probe.columns().into_iter().zip(whole.reach.to_vec()).enumerate();
-        let channels = threads.map(8 * probe.len(), columns, |(channel, (values, reach))| {
-            Channel::new(values, reach, samples.step(channel))
-        });
-        Ok(Self { live, channels })
+        let channels: Vec<_> =
+            threads.map(8 * probe.len(), columns, |(channel, (values, reach))| {
+                Channel::new(values, reach, samples.step(channel))
+            });
+        Ok(Self { stuck: stuck::rows(samples, &live, &channels, threads)?, live, channels })
     }
 }
 
@@ -143,12 +146,14 @@ impl Channel {
         let mut values = probe.to_vec();
         values.sort_unstable_by(f64::total_cmp);
         let centre = values[values.len() / 2];
+        let stuck = stuck::values(&values);
         values.dedup();
         let was_float32 = values.iter().all(|&value| f64::from(value as f32) == value);
         let step = known_step.map(f64::abs).or_else(|| grid_step(&values)).unwrap_or(0.0);
         let exact = values.len() < LEVELS_OF_A_ROUNDED_SIGNAL;
         Self {
             centre,
+            stuck,
             reach: if reach.is_normal() { reach } else { 1.0 },
             step: if exact { 0.0 } else { step },
             precision: if was_float32 && step == 0.0 {

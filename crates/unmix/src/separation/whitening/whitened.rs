@@ -41,6 +41,19 @@ impl Whitened {
         self.stretches.len()
     }
 
+    /// The mean share of a channel's variance that the signals do not hold.
+    pub fn share_left_out(&self) -> f64 {
+        let channels = self
+            .colourer
+            .rows()
+            .into_iter()
+            .zip(&self.deviations)
+            .filter(|&(_, &deviation)| deviation > 0.0);
+        let held: Array1<f64> =
+            channels.map(|(weights, &deviation)| (&weights / deviation).pow2().sum()).collect();
+        1.0 - held.mean().unwrap_or(1.0)
+    }
+
     /// Whole tiles from all along the recording, with about `rows` samples among them.
     pub fn spread_tiles(&self, rows: usize) -> Vec<&Tile> {
         let count = rows.div_ceil(Tile::LEN).min(self.tiles.len());
