@@ -197,7 +197,11 @@ class ICA(ReportMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         }
 
     def _samples(self, X: ArrayLike, reset: bool = False) -> NDArray[Any]:
-        samples: NDArray[Any] = validate_data(self, _unmasked(X), reset=reset, **_ARRAY)
+        # scikit-learn's conversion takes longer than a small fit, and such an array needs none.
+        is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype == np.float64
+        samples: NDArray[Any] = validate_data(
+            self, _unmasked(X), reset=reset, skip_check_array=is_ready, **_ARRAY
+        )
         return samples
 
     def _names(self) -> list[str]:

@@ -8,6 +8,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Below this much work, waking a thread costs more than it saves.
 const WORTH_SHARING_NANOSECONDS: usize = 100_000;
+/// The same for starting the threads.
+const WORTH_STARTING_NANOSECONDS: usize = 400_000;
 
 /// The threads of one computation.
 ///
@@ -43,7 +45,12 @@ impl Threads {
         scratch: impl Fn() -> S + Sync,
         work: impl Fn(&mut S, J) -> T + Sync,
     ) -> Vec<T> {
-        let worth_sharing = nanoseconds >= WORTH_SHARING_NANOSECONDS;
+        let least = if self.helpers.get().is_some() {
+            WORTH_SHARING_NANOSECONDS
+        } else {
+            WORTH_STARTING_NANOSECONDS
+        };
+        let worth_sharing = nanoseconds >= least;
         let Some(helpers) = worth_sharing.then(|| self.helpers()).flatten() else {
             let mut scratch = scratch();
             return jobs.into_iter().map(|job| work(&mut scratch, job)).collect();
