@@ -5,6 +5,7 @@ mod convolutive;
 mod ica;
 mod limits;
 mod post_nonlinear;
+mod quasi_newton;
 mod search;
 mod unmixing;
 mod whitening;

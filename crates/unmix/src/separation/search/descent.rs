@@ -1,20 +1,16 @@
 //! Descent on the outputs' mutual information, Σ H(yᵢ) − log|det W|.
 //!
 //! It is L-BFGS on the relative gradient, preconditioned by one 2 x 2 block of the Hessian for each
-//! pair of outputs, after Ablin, Cardoso and Gramfort, "Faster independent component analysis by
-//! preconditioning with Hessian approximations". The source model is learned again every few steps.
+//! pair of outputs. The source model is learned again every few steps.
 
-use std::collections::VecDeque;
-
-use ndarray::{Array2, ArrayRef2, Axis, Zip};
+use ndarray::{Array2, ArrayRef2, Axis, Ix2, Zip};
 
 use super::model::{BlockHessian, SourceModel};
 use crate::Result;
 use crate::compute::linalg::{log_abs_determinant, normalise_rows, product};
 use crate::progress::Monitor;
+use crate::separation::quasi_newton::{MEMORY, Memory, Terrain};
 
-const MEMORY: usize = 7;
-const BACKTRACKS: usize = 4;
 /// Learning costs about two steps, and pays for itself after three.
 const STEPS_WITH_ONE_MODEL: usize = 3;
 /// Nats for each output. Real signals fit no model exactly, and would gain this little for ever.
@@ -76,7 +72,7 @@ pub(crate) fn descend(
                 return Ok(here.into_outcome(false));
             }
             // Where not even a short step along the gradient helps, only rounding is left.
-            let Some(next) = memory.step(&here, model) else { break };
+            let Some(next) = memory.step(&here, |step| here.after(step, model)) else { break };
             let gain = here.contrast - next.contrast;
             here = next;
             monitor.count_iteration()?;
@@ -125,69 +121,35 @@ impl Slope {
         }
     }
 
+    fn after(&self, step: &ArrayRef2<f64>, model: &impl SourceModel) -> Self {
+        Self::at(product(&exponential(step), &self.unmixing), self.log_determinant, model)
+    }
+
     fn into_outcome(mut self, converged: bool) -> Outcome {
         normalise_rows(&mut self.unmixing);
         Outcome { unmixing: self.unmixing, contrast: self.contrast, converged }
     }
 }
 
-/// Recent steps, each with the change that it made to the gradient and their inner product.
-#[derive(Default)]
-struct Memory(VecDeque<(Array2<f64>, Array2<f64>, f64)>);
-
-impl Memory {
-    /// A step that lowers the contrast, if there is one.
-    fn step(&mut self, here: &Slope, model: &impl SourceModel) -> Option<Slope> {
-        let mut step = within_reach(self.direction(here));
-        for _ in 0..BACKTRACKS {
-            let expected = inner(&step, &here.gradient);
-            if expected >= 0.0 {
-                break;
-            }
-            let unmixing = product(&exponential(&step), &here.unmixing);
-            let next = Slope::at(unmixing, here.log_determinant, model);
-            let change = next.contrast - here.contrast;
-            if change < 0.0 {
-                self.remember(step, &next.gradient - &here.gradient);
-                return Some(next);
-            }
-            // The minimum of the parabola through what is known.
-            step *= (expected / (2.0 * (expected - change))).max(0.1);
-        }
-        if std::mem::take(&mut self.0).is_empty() { None } else { self.step(here, model) }
+impl Terrain<Ix2> for Slope {
+    fn contrast(&self) -> f64 {
+        self.contrast
     }
 
-    fn remember(&mut self, step: Array2<f64>, change: Array2<f64>) {
-        let curvature = inner(&step, &change);
-        if curvature > 0.0 {
-            self.0.push_front((step, change, curvature));
-            self.0.truncate(MEMORY);
-        }
+    fn gradient(&self) -> &Array2<f64> {
+        &self.gradient
     }
 
-    /// The two-loop recursion.
-    fn direction(&self, here: &Slope) -> Array2<f64> {
-        let mut residual = -&here.gradient;
-        let mut shares = Vec::with_capacity(MEMORY);
-        for (step, change, curvature) in &self.0 {
-            let share = inner(step, &residual) / curvature;
-            residual.scaled_add(-share, change);
-            shares.push(share);
-        }
-        let mut direction = here.hessian.solve(&residual);
-        for ((step, change, curvature), share) in self.0.iter().zip(shares).rev() {
-            let correction = share - inner(change, &direction) / curvature;
-            direction.scaled_add(correction, step);
-        }
-        direction
+    fn precondition(&self, gradient: &Array2<f64>) -> Array2<f64> {
+        self.hessian.solve(gradient)
     }
-}
 
-/// Shortens the steps of the outputs that would turn further than their model holds.
-fn within_reach(mut step: Array2<f64>) -> Array2<f64> {
-    let shrink = step.map_axis(Axis(1), |row| (REACH / row.dot(&row).sqrt()).min(1.0));
-    Zip::indexed(&mut step).for_each(|(i, j), entry| *entry *= shrink[i].min(shrink[j]));
-    step
+    /// Shortens the steps of the outputs that would turn further than their model holds.
+    fn within_reach(&self, mut step: Array2<f64>) -> Array2<f64> {
+        let shrink = step.map_axis(Axis(1), |row| (REACH / row.dot(&row).sqrt()).min(1.0));
+        Zip::indexed(&mut step).for_each(|(i, j), entry| *entry *= shrink[i].min(shrink[j]));
+        step
+    }
 }
 
 /// By scaling and squaring. Unlike I + E, it turns a pair without stretching it.
@@ -199,8 +161,4 @@ fn exponential(step: &ArrayRef2<f64>) -> Array2<f64> {
     let series =
         product(&square, &(&identity / 2.0 + &small / 6.0 + &square / 24.0)) + small + identity;
     (0..squarings).fold(series, |power, _| product(&power, &power))
-}
-
-fn inner(left: &ArrayRef2<f64>, right: &ArrayRef2<f64>) -> f64 {
-    left.flatten().dot(&right.flatten())
 }
