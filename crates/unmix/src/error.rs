@@ -95,7 +95,9 @@ impl Error {
             Self::SingularStart => {
                 "the rows of the start give linearly dependent signals".to_owned()
             }
-            Self::NotTheRecording => "the recording does not vary in every component of the model: is it the one that was fitted?".to_owned(),
+            Self::NotTheRecording => "the recording does not vary in every component of the \
+                                      model: is it the one that was fitted?"
+                .to_owned(),
             Self::NoSuchComponent { component, count } => {
                 format!("there is no component {component}: the {count} components count from 0")
             }

@@ -45,8 +45,9 @@ impl Notice {
                 )
             }
             Self::LowRank { rank, channels } => format!(
-                "the {channels} channels have rank {rank} above their rounding noise, so there are at most \
-                 {rank} components; an average reference or an interpolated channel does this"
+                "the {channels} channels have rank {rank} above their rounding noise, so there are \
+                 at most {rank} components; an average reference or an interpolated channel does \
+                 this"
             ),
             Self::FrozenRows { rows } => {
                 format!(

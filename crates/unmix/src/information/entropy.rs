@@ -1,12 +1,10 @@
 //! Differential entropy from samples.
 
-use ndarray::{Array2, ArrayView, ArrayView1, ArrayView2, ArrayViewMut1, Dimension};
+use ndarray::{ArrayView, ArrayView1, ArrayView2, Dimension};
 
 use super::Result;
-use super::decorrelation::Whitening;
+use super::column::{Rounding, sheppard, sorted, sorting_cost, spacing_entropy, unround};
 use super::mutual::among_columns;
-use super::rounding::{Rounding, sheppard};
-use super::spacing::{sorted, sorting_cost, spacing_entropy};
 use super::table::{Table, covariance};
 use crate::Threads;
 use crate::compute::linalg::product;
@@ -27,16 +25,16 @@ pub fn entropy<D: Dimension>(samples: ArrayView<'_, f64, D>) -> Result<f64> {
         return Ok(marginal_entropies(table.values));
     }
     // Before its rounding is undone, which would hide an exact relation among the columns.
-    covariance(table.standardised().values.view())?;
-    let (unrounded, roundings) = unround(table);
+    table.require_joint_density()?;
+    let (unrounded, roundings) = unround(table.values);
     let standard = Table { values: unrounded.view() }.standardised();
     let correlation = covariance(standard.values.view())?;
 
     let as_given = marginal_entropies(table.values) - among_columns(table);
-    let whitened = Whitening::new(&correlation.matrix).map_or(f64::INFINITY, |whitening| {
-        let white = product(&standard.values, &whitening.matrix);
+    let whitened = correlation.symmetric_whitener().map_or(f64::INFINITY, |whitener| {
+        let white = product(&standard.values, &whitener);
         let added: f64 = roundings.iter().map(Rounding::added_entropy).sum();
-        let volume = whitening.log_volume + standard.stds.ln().sum();
+        let volume = correlation.log_volume() + standard.stds.ln().sum();
         marginal_entropies(white.view()) - among_columns(Table { values: white.view() }) + volume
             - added
     });
@@ -63,14 +61,3 @@ fn column_entropy(column: ArrayView1<'_, f64>) -> f64 {
     spacing_entropy(&sorted(values)) - rounding.added_entropy() + std::f64::consts::LN_2
 }
 
-/// The samples with their rounding undone, and each column's rounding.
-pub(super) fn unround(table: Table<'_>) -> (Array2<f64>, Vec<Rounding>) {
-    let mut samples = table.values.to_owned();
-    let undo = |(mut column, seed): (ArrayViewMut1<'_, f64>, u64)| {
-        let rounding = Rounding::of(column.view());
-        rounding.undo(&mut column, seed);
-        rounding
-    };
-    let roundings = samples.columns_mut().into_iter().zip(0..).map(undo).collect();
-    (samples, roundings)
-}

@@ -1,35 +1,28 @@
 //! Entropy, mutual information and score function differences, exact and from samples.
+//!
+//! Each module uses only those before it: `table` checks the input, `column` studies one column,
+//! `mutual` measures dependence, and `entropy` joins those two. `mixture` gives exact values and
+//! fitted densities, on which `score`, `sfd` and `landscape` build.
 
-mod axis;
-mod comparison;
-mod decorrelation;
-mod dependence;
-mod descent;
+mod column;
 mod entropy;
 mod error;
-mod exact;
-mod fit;
-mod half_turn;
 mod landscape;
+mod mixture;
 mod mutual;
-mod neighbours;
-mod ranks;
-mod rounding;
 mod score;
 mod sfd;
-mod spacing;
 mod table;
-mod thinning;
-mod ties;
 
-pub use comparison::{Comparison, ComparisonPoint};
-pub use descent::{Descent, SfdAlgorithm, descend, descend_exactly};
+pub(crate) use column::Grid;
 pub use entropy::entropy;
 pub use error::EstimateError;
-pub use half_turn::HalfTurn;
-pub use landscape::{Landscape, Minimum};
+pub use landscape::{HalfTurn, Landscape, Minimum};
 pub use mutual::{mutual_information, pairwise_mutual_information, total_correlation};
 pub use score::score;
-pub use sfd::{HistogramSfd, KernelSfd, MixtureSfd, PhamSfd, PolynomialSfd, SfdEstimator};
+pub use sfd::{
+    Comparison, ComparisonPoint, Descent, HistogramSfd, KernelSfd, MixtureSfd, PhamSfd,
+    PolynomialSfd, SfdAlgorithm, SfdEstimator, descend, descend_exactly,
+};
 
 type Result<T> = std::result::Result<T, EstimateError>;

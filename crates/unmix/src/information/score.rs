@@ -3,9 +3,8 @@
 use ndarray::{Array, Array1, ArrayView, ArrayView1, Dimension};
 
 use super::Result;
-use super::fit::fit_standardised;
-use super::rounding::Rounding;
-use super::spacing::sorted;
+use super::column::{Rounding, sorted};
+use super::mixture::fit_standardised;
 use super::table::Table;
 use crate::density::{Detail, Histogram, LogSpline};
 

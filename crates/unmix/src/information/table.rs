@@ -81,6 +81,11 @@ impl<'a> Table<'a> {
         (ours == theirs).then_some(()).ok_or(EstimateError::UnequalLengths(ours, theirs))
     }
 
+    /// Refuses a column that is a linear combination of the others.
+    pub fn require_joint_density(&self) -> Result<()> {
+        covariance(self.standardised().values.view()).map(drop)
+    }
+
     pub fn standardised(&self) -> Standardised {
         let mut values = self.values.to_owned();
         let (mut means, mut stds) = (Array1::zeros(self.width()), Array1::zeros(self.width()));

@@ -2,6 +2,8 @@
 
 use ndarray::Array2;
 
+use crate::compute::linalg::{nearest_orthonormal_rows, product};
+
 /// A variable is a combination of the earlier ones when they leave less of its variance than this.
 const LEAST_UNEXPLAINED: f64 = 1e-13;
 
@@ -47,6 +49,11 @@ impl Covariance {
             (i.max(j)..size).map(|k| whitener[[k, i]] * whitener[[k, j]]).sum()
         });
         Ok(Self { matrix, root, whitener, precision })
+    }
+
+    /// S^(−1/2): the whitening that changes the variables least, and so treats them all alike.
+    pub fn symmetric_whitener(&self) -> Option<Array2<f64>> {
+        Some(product(&nearest_orthonormal_rows(&self.root).ok()??, &self.whitener))
     }
 
     /// log det L, which is half of log det S.

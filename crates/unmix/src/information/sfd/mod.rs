@@ -1,5 +1,7 @@
-//! Estimators of the score function difference.
+//! The score function difference: its estimators, their comparison, and descent along it.
 
+mod comparison;
+mod descent;
 mod histogram;
 mod kernel;
 mod pham;
@@ -7,12 +9,14 @@ mod polynomial;
 
 use ndarray::{Array2, ArrayView2};
 
+pub use comparison::{Comparison, ComparisonPoint};
+pub use descent::{Descent, SfdAlgorithm, descend, descend_exactly};
 pub use histogram::HistogramSfd;
 pub use kernel::KernelSfd;
 pub use pham::PhamSfd;
 pub use polynomial::PolynomialSfd;
 
-use super::fit::fit_standardised;
+use super::mixture::fit_standardised;
 use super::table::{Table, require_finite};
 use super::{EstimateError, Result};
 
@@ -56,7 +60,7 @@ impl SfdEstimator for MixtureSfd {
 }
 
 /// An estimate that is known to fit `samples`, whoever wrote the estimator.
-pub(super) fn checked_estimate(
+fn checked_estimate(
     estimator: &(impl SfdEstimator + ?Sized),
     samples: ArrayView2<'_, f64>,
 ) -> Result<Array2<f64>> {

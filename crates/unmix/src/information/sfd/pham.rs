@@ -23,7 +23,7 @@ impl SfdEstimator for PhamSfd {
         let table = columns(samples)?;
         table.require_columns("Pham's estimator", "at most six columns", ..=MOST_COLUMNS)?;
         let (standard, size) = (table.standardised(), table.width());
-        covariance(standard.values.view())?;
+        table.require_joint_density()?;
         // With xᵢ first in the chain p(x₁) p(x₂|x₁) …, the first factor's score is ψᵢ itself.
         let mut difference = Array2::zeros(samples.dim());
         for (axis, mut beta) in difference.columns_mut().into_iter().enumerate() {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 
 use super::stuck;
+use crate::information::Grid;
 use crate::samples::{Stretches, check_finite, rows_in_a_block};
 use crate::{Result, Samples, Threads};
 
@@ -168,12 +169,8 @@ impl Channel {
 /// The spacing of increasing values, if they are scaled integers as a converter's are.
 fn grid_step(values: &[f64]) -> Option<f64> {
     let gaps = values.windows(2).map(|pair| pair[1] - pair[0]);
-    let smallest = gaps.clone().reduce(f64::min)?;
-    // Wide gaps would multiply the smallest one's own error.
-    let mut multiples = gaps.map(|gap| gap / smallest).filter(|&multiple| multiple < 16.5);
-    let on_grid = multiples.clone().count() > 2 * LEVELS_OF_A_ROUNDED_SIGNAL
-        && multiples.all(|multiple| (multiple - multiple.round()).abs() < 0.05);
-    on_grid
-        .then_some(smallest)
+    Grid::of_gaps(gaps, 16)
+        .filter(|grid| grid.evidence > 2 * LEVELS_OF_A_ROUNDED_SIGNAL)
+        .map(|grid| grid.step)
         .or_else(|| values.iter().all(|value| value.fract() == 0.0).then_some(1.0))
 }

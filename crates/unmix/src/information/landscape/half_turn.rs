@@ -2,14 +2,12 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use ndarray::{Array1, ArrayView2, Axis, s};
+use ndarray::{Array1, ArrayView2, s};
 
-use super::Result;
-use super::entropy::unround;
-use super::landscape::{Minimum, SIGNIFICANT, minima};
-use super::spacing::{sorted, spacing_entropy, spacing_noise};
-use super::table::{Table, covariance};
+use super::{Minimum, Plane, minima};
 use crate::Threads;
+use crate::information::Result;
+use crate::information::table::Table;
 
 /// Steps in each quarter turn.
 const STEPS: usize = 45;
@@ -31,18 +29,12 @@ pub struct HalfTurn {
 impl HalfTurn {
     /// For a `pair` of columns.
     pub(crate) fn new(pair: ArrayView2<'_, f64>, threads: &Threads) -> Result<Self> {
-        let table = Table::joint("the pair", pair)?;
-        covariance(table.standardised().values.view())?;
-        let (unrounded, _) = unround(table);
+        let plane = Plane::new(Table::joint("the pair", pair)?)?;
         let angles = Array1::linspace(-FRAC_PI_2, FRAC_PI_2, 2 * STEPS + 1);
-        let entropy_at = |angle: &f64| {
-            let (sin, cos) = angle.sin_cos();
-            let mixed = unrounded.axis_iter(Axis(0)).map(|row| row[0] * cos + row[1] * sin);
-            spacing_entropy(&sorted(mixed.collect()))
-        };
-        let entropy = Array1::from(threads.map(60 * STEPS * table.len(), &angles, entropy_at));
+        let entropy_at = |angle: &f64| plane.entropy_along([angle.cos(), angle.sin()]);
+        let entropy = Array1::from(threads.map(angles.len() * plane.cost(), &angles, entropy_at));
 
-        let noise = SIGNIFICANT * spacing_noise(table.len());
+        let noise = plane.noise();
         let in_quarter =
             |at| minima(&angles.slice(at).to_owned(), &entropy.slice(at).to_owned(), noise);
         let all = [s![..=STEPS], s![STEPS..]].into_iter().flat_map(in_quarter);

@@ -7,11 +7,11 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::spacing::sort_key;
+use super::order::sort_key;
 
 /// A column's rows in order of their values.
 #[derive(Clone, PartialEq)]
-pub(super) struct Ranking {
+pub struct Ranking {
     /// The row at each rank.
     pub rows: Vec<u32>,
     /// The runs of ranks that hold equal values.

@@ -14,7 +14,7 @@ fn half_window(count: usize) -> usize {
 ///
 /// Uneven gaps lower the estimate by a known amount for random samples, by nothing for an even
 /// grid, and by more for samples that come in clumps. Two window sizes tell which it is.
-pub(super) fn spacing_entropy(sorted: &[f64]) -> f64 {
+pub fn spacing_entropy(sorted: &[f64]) -> f64 {
     let reach = half_window(sorted.len());
     let ((narrow, narrow_bias), (wide, wide_bias)) =
         (windowed(sorted, reach / 2), windowed(sorted, reach));
@@ -42,22 +42,7 @@ fn windowed(sorted: &[f64], reach: usize) -> (f64, f64) {
 }
 
 /// The standard deviation of [`spacing_entropy`] beyond what the sample itself imposes.
-pub(super) fn spacing_noise(count: usize) -> f64 {
+pub fn spacing_noise(count: usize) -> f64 {
     ((6 * half_window(count) * count) as f64).sqrt().recip()
 }
 
-/// The nanoseconds that sorting some columns takes, less what starting threads would cost.
-pub(super) fn sorting_cost(count: usize, columns: usize) -> usize {
-    (20 * count * columns).saturating_sub(500_000)
-}
-
-pub(super) fn sorted(mut values: Vec<f64>) -> Vec<f64> {
-    values.sort_unstable_by_key(|&value| sort_key(value));
-    values
-}
-
-/// An integer in the same order as finite numbers, with both zeros equal.
-pub(super) fn sort_key(value: f64) -> i64 {
-    let bits = (value + 0.0).to_bits() as i64;
-    bits ^ ((bits >> 63) & i64::MAX)
-}

@@ -14,11 +14,10 @@ use statrs::function::gamma::digamma;
 use super::axis::RankAxis;
 use super::decorrelation::StandIn;
 use super::neighbours::{NEIGHBOURS, Tree};
-use super::ranks::Ranking;
-use super::spacing::sorting_cost;
 use super::thinning::{deal, sets_needed};
 use super::ties::counted_information;
 use crate::Threads;
+use crate::information::column::{Ranking, sorting_cost};
 
 /// A tree prunes well up to this many dimensions. Beyond it, only some points look for neighbours.
 const LOW_DIMENSIONS: usize = 4;

@@ -1,22 +1,26 @@
 //! Entropy and mutual information against the angle at which two sources are mixed.
 
+mod half_turn;
+mod minima;
+mod plane;
+
 use std::f64::consts::FRAC_PI_2;
 
 use ndarray::{Array1, ArrayView1, Axis, stack};
 
+pub use self::half_turn::HalfTurn;
+pub use self::minima::Minimum;
+use self::minima::minima;
+use self::plane::Plane;
 use super::Result;
-use super::entropy::unround;
 use super::mutual::among_columns;
-use super::spacing::{sorted, spacing_entropy, spacing_noise};
-use super::table::{Table, covariance};
+use super::table::Table;
 use crate::{Mixture, Threads};
 
 /// The fewest and the most steps over the quarter turn. Narrow modes need the most.
 const STEPS: (usize, usize) = (180, 5760);
 /// A dip in an exact curve that is shallower than this, in nats, is quadrature error.
 const EXACT_NOISE: f64 = 1e-7;
-/// A dip in an estimated curve must be this many standard deviations deep.
-pub(super) const SIGNIFICANT: f64 = 10.0;
 
 /// How the output z = a sin θ + b cos θ fares as θ goes from 0, where it is b, to π/2, where it is
 /// a.
@@ -45,18 +49,6 @@ pub struct Landscape {
     pub information_minima: Vec<Minimum>,
 }
 
-/// A local minimum of a [`Landscape`].
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Minimum {
-    /// The angle, in radians.
-    pub angle: f64,
-    /// The curve's value there, in nats.
-    pub value: f64,
-    /// Whether the output there holds both sources, which makes the minimum spurious.
-    pub mixing: bool,
-}
-
 impl Landscape {
     /// The exact landscape of two independent mixtures.
     pub fn exact(a: &Mixture, b: &Mixture) -> Result<Self> {
@@ -83,16 +75,10 @@ impl Landscape {
         Table::new("a", a)?.require_same_length(&Table::new("b", b)?)?;
         let pair = stack![Axis(1), a, b];
         let table = Table { values: pair.view() };
-        covariance(table.standardised().values.view())?;
-        let (unrounded, _) = unround(table);
-        let output = |angle: f64| {
-            let mixed =
-                unrounded.rows().into_iter().map(|row| row[0] * angle.sin() + row[1] * angle.cos());
-            spacing_entropy(&sorted(mixed.collect()))
-        };
+        let plane = Plane::new(table)?;
+        let output = |angle: f64| plane.entropy_along([angle.sin(), angle.cos()]);
         let joint = output(0.0) + output(FRAC_PI_2) - among_columns(table).max(0.0);
-        let noise = SIGNIFICANT * spacing_noise(table.len());
-        Self::trace(STEPS.0, 30 * table.len(), |angle| Ok(output(angle)), joint, noise)
+        Self::trace(STEPS.0, plane.cost(), |angle| Ok(output(angle)), joint, plane.noise())
     }
 
     /// The angles of the entropy's mixing minima.
@@ -127,25 +113,6 @@ impl Landscape {
     }
 }
 
-impl Minimum {
-    /// Golden-section search within `step` of the angle.
-    fn refine(&mut self, step: f64, curve: impl Fn(f64) -> Result<f64>) -> Result<()> {
-        const SECTION: f64 = 0.381_966_011_250_105;
-        let (mut low, mut high) = (self.angle - step, self.angle + step);
-        while high - low > 1e-8 {
-            let far = if high - self.angle > self.angle - low { high } else { low };
-            let mut angle = self.angle + SECTION * (far - self.angle);
-            let value = curve(angle)?;
-            if value < self.value {
-                self.value = value;
-                std::mem::swap(&mut self.angle, &mut angle);
-            }
-            *if angle < self.angle { &mut low } else { &mut high } = angle;
-        }
-        Ok(())
-    }
-}
-
 /// Enough steps that no two modes can pass each other between one angle and the next.
 fn exact_steps(a: &Mixture, b: &Mixture) -> usize {
     let span = |law: &Mixture| {
@@ -157,21 +124,3 @@ fn exact_steps(a: &Mixture, b: &Mixture) -> usize {
     (needed as usize).clamp(STEPS.0, STEPS.1).next_multiple_of(STEPS.0)
 }
 
-/// The lowest point of each basin that is deeper than `noise`. A basin that reaches an end of the
-/// quarter turn belongs to a source, and any other mixes.
-pub(super) fn minima(angles: &Array1<f64>, curve: &Array1<f64>, noise: f64) -> Vec<Minimum> {
-    let minimum = |(index, &value): (usize, &f64)| {
-        let (before, after) = curve.view().split_at(Axis(0), index);
-        let wall = |other: f64| other > value + noise;
-        let left = before.iter().rev().find(|&&other| other <= value || wall(other));
-        let right = after.iter().find(|&&other| other < value || wall(other));
-        let lowest = left.iter().chain(&right).all(|&&other| wall(other));
-        let mixing = left.is_some() && right.is_some();
-        (lowest && left.or(right).is_some()).then_some(Minimum {
-            angle: angles[index],
-            value,
-            mixing,
-        })
-    };
-    curve.iter().enumerate().filter_map(minimum).collect()
-}

@@ -5,14 +5,11 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use super::ranks::Ranking;
-use super::spacing::{sorted, sorting_cost, spacing_entropy};
-use super::table::mean_product;
 use crate::Threads;
-use crate::compute::linalg::{product, symmetric_eigen};
+use crate::compute::linalg::product;
+use crate::information::column::{Ranking, sorted, sorting_cost, spacing_entropy};
+use crate::information::table::covariance;
 
-/// With a smaller eigenvalue of their correlation, columns are functions of each other.
-const LEAST_EIGENVALUE: f64 = 1e-13;
 /// A stand-in's chance error counts once for each column, and shrinks with its length. About this
 /// many values for each pair of columns keep it below the noise of the estimate.
 const STAND_IN_VALUES: usize = 4096;
@@ -55,8 +52,8 @@ impl StandIn {
         let values = columns.iter().flat_map(|column| column.by_row(&self.values)).collect();
         let x =
             Array2::from_shape_vec((count, size).f(), values).expect("columns are equally long");
-        let whitening = Whitening::new(&mean_product(x.view(), x.view()))?;
-        let white = product(&whitening.matrix, &x.t());
+        let correlation = covariance(x.view()).ok()?;
+        let white = product(&correlation.symmetric_whitener()?, &x.t());
         let outputs = threads.map(sorting_cost(count, size), white.rows(), |output| {
             let ranking = Ranking::of(output);
             let mut values: Vec<f64> =
@@ -68,25 +65,8 @@ impl StandIn {
         });
         let (columns, lost): (Vec<_>, Vec<f64>) = outputs.into_iter().unzip();
         let removed =
-            lost.iter().sum::<f64>() - whitening.log_volume - chance_correlation(count, size);
+            lost.iter().sum::<f64>() - correlation.log_volume() - chance_correlation(count, size);
         Some(Decorrelated { columns, removed })
-    }
-}
-
-/// The whitening that changes the columns least, and so treats them all alike.
-pub(super) struct Whitening {
-    pub matrix: Array2<f64>,
-    /// The logarithm of the volume that it takes to 1.
-    pub log_volume: f64,
-}
-
-impl Whitening {
-    pub fn new(correlation: &Array2<f64>) -> Option<Self> {
-        let (variances, axes) = symmetric_eigen(correlation).ok()?;
-        variances.iter().all(|&variance| variance > LEAST_EIGENVALUE).then(|| Self {
-            matrix: product(&(&axes / &variances.sqrt()), &axes.t()),
-            log_volume: variances.ln().sum() / 2.0,
-        })
     }
 }
 

@@ -2,9 +2,8 @@
 
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
-use super::sfd::checked_estimate;
-use super::table::{Table, covariance, mean_product};
-use super::{EstimateError, Result, SfdEstimator};
+use crate::information::table::{Table, covariance, mean_product};
+use super::{EstimateError, Result, SfdEstimator, checked_estimate};
 use crate::JointMixture;
 use crate::compute::linalg::{inverse, product};
 

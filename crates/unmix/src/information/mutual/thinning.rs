@@ -5,7 +5,7 @@
 //! rows are dealt into interleaved sets, and each set is measured by itself.
 
 use super::neighbours::NEIGHBOURS;
-use super::ranks::Ranking;
+use crate::information::column::Ranking;
 
 /// Successive rows may be neighbours this much more often than any two rows are.
 const TOLERATED_EXCESS: f64 = 0.02;

@@ -1,15 +1,13 @@
 //! Finds the rounding in a column from its tied values, and undoes it.
 
-use ndarray::ArrayView1;
+use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::spacing::sorted;
+use super::{Grid, sorted};
 
-/// Values lie on one grid when every gap is this near to a whole number of steps.
-const GRID_TOLERANCE: f64 = 0.05;
 /// Only gaps of a few steps can be tested, since the step is known to a few digits.
-const TESTED_STEPS: f64 = 4.5;
+const TESTED_STEPS: u8 = 4;
 /// Gaps that are this much smaller than all the others can be floating-point error.
 const NEGLIGIBLE_GAP: f64 = 1e-4;
 
@@ -22,7 +20,7 @@ struct Level {
 }
 
 /// A column's distinct values in increasing order. There are none if nothing is tied.
-pub(super) struct Rounding {
+pub struct Rounding {
     levels: Vec<Level>,
 }
 
@@ -93,8 +91,20 @@ impl Rounding {
     }
 }
 
+/// The samples with their rounding undone, and each column's rounding.
+pub fn unround(samples: ArrayView2<'_, f64>) -> (Array2<f64>, Vec<Rounding>) {
+    let mut samples = samples.to_owned();
+    let undo = |(mut column, seed): (ArrayViewMut1<'_, f64>, u64)| {
+        let rounding = Rounding::of(column.view());
+        rounding.undo(&mut column, seed);
+        rounding
+    };
+    let roundings = samples.columns_mut().into_iter().zip(0..).map(undo).collect();
+    (samples, roundings)
+}
+
 /// The entropy that rounding added to a Gaussian, from its squared step over its present variance.
-pub(super) fn sheppard(information: f64) -> f64 {
+pub fn sheppard(information: f64) -> f64 {
     // Coarser rounding than this leaves too little to correct from.
     const MOST_INFORMATION: f64 = 6.0;
     -0.5 * (1.0 - information.clamp(0.0, MOST_INFORMATION) / 12.0).ln()
@@ -123,10 +133,8 @@ fn gaps(runs: &[&[f64]]) -> Vec<f64> {
 
 /// The spacing of the even grid that the values lie on, if they do.
 fn grid_step(gaps: &[f64], runs: &[&[f64]]) -> Option<f64> {
-    let step = gaps.iter().copied().fold(f64::INFINITY, f64::min);
-    let short = || gaps.iter().map(|gap| gap / step).filter(|&steps| steps < TESTED_STEPS);
-    let even = short().all(|steps| (steps - steps.round()).abs() < GRID_TOLERANCE);
+    let grid = Grid::of_gaps(gaps.iter().copied(), TESTED_STEPS)?;
     // One stray value beside a level must not pass for a much finer grid.
     let tied = runs.iter().filter(|run| run.len() > 1).count();
-    (even && 4 * short().count() > tied).then_some(step)
+    (4 * grid.evidence > tied).then_some(grid.step)
 }

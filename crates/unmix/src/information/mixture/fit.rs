@@ -2,9 +2,9 @@
 
 use ndarray::{ArrayView1, ArrayView2, Axis};
 
-use super::rounding::Rounding;
-use super::table::{Standardised, Table, covariance};
-use super::{EstimateError, Result};
+use crate::information::column::Rounding;
+use crate::information::table::{Standardised, Table, covariance};
+use crate::information::{EstimateError, Result};
 use crate::density::fit_mixture;
 use crate::{JointMixture, Mixture};
 
@@ -38,7 +38,7 @@ impl Mixture {
 }
 
 /// The mixture for the standardised samples, and those samples.
-pub(super) fn fit_standardised(
+pub(in crate::information) fn fit_standardised(
     table: Table<'_>,
     order: Option<usize>,
 ) -> Result<(JointMixture, Standardised)> {

@@ -57,7 +57,7 @@ impl JointMixture {
     }
 
     /// The energy of `model`'s score function difference, on points drawn from this mixture.
-    pub(super) fn energy_of(&self, model: &Self) -> f64 {
+    pub(crate) fn energy_of(&self, model: &Self) -> f64 {
         let rule = self.quadrature();
         rule.weights.dot(&model.score_difference_at(rule.points.view()).pow2().sum_axis(Axis(1)))
     }

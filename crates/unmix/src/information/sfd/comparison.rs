@@ -6,9 +6,8 @@ use ndarray::{Array2, Axis};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::sfd::checked_estimate;
-use super::table::{mean_product, require_samples};
-use super::{EstimateError, Result, SfdEstimator};
+use crate::information::table::{mean_product, require_samples};
+use super::{EstimateError, Result, SfdEstimator, checked_estimate};
 use crate::{JointMixture, Mixture, Threads};
 
 const MOST_SAMPLES: usize = 10_000_000;

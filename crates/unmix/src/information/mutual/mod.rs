@@ -1,17 +1,23 @@
 //! Mutual information from samples: between two variables, among many, and of every pair.
 
+mod axis;
+mod decorrelation;
+mod dependence;
+mod neighbours;
+mod thinning;
+mod ties;
+
 use ndarray::{Array2, ArrayView, ArrayView2, Dimension};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
+use self::dependence::{Dependence, one_thread};
+use self::thinning::sets_needed;
+use self::ties::without_copies;
 use super::Result;
-use super::dependence::{Dependence, one_thread};
-use super::ranks::Ranking;
-use super::spacing::sorting_cost;
+use super::column::{Ranking, sorting_cost};
 use super::table::{Table, require_samples};
-use super::thinning::sets_needed;
-use super::ties::without_copies;
 use crate::Threads;
 
 /// A wider table probably has its samples and columns swapped.

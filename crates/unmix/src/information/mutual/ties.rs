@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::ranks::Ranking;
+use crate::information::column::Ranking;
 
 /// Counting is accurate while no more than one row in this many is the only one of its kind.
 const ROWS_PER_LONER: usize = 100;
