@@ -8,6 +8,11 @@ use crate::notice::{ChannelNames, Notice};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a separation cannot be done. Rows, channels and components count from 0.
+///
+/// ```
+/// let error = unmix::Ica::new().fit(&ndarray::Array2::<f64>::ones((100, 2))).unwrap_err();
+/// assert!(matches!(error, unmix::Error::Flat));
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's line explains its fields")]
@@ -66,6 +71,13 @@ pub enum Error {
 
 impl Error {
     /// The message, with these names in place of channel numbers.
+    ///
+    /// ```
+    /// let error = unmix::Error::NotFinite { row: 7, channel: 1, value: f64::NAN };
+    /// assert_eq!(error.to_string(), "row 7, channel 1: the value is NaN");
+    /// let names = ["Fz".into(), "Cz".into()];
+    /// assert_eq!(error.describe(&names), r#"row 7, channel "Cz": the value is NaN"#);
+    /// ```
     pub fn describe(&self, channels: &[String]) -> String {
         let names = ChannelNames(channels);
         match *self {

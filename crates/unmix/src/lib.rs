@@ -2,11 +2,34 @@
 //!
 //! [`Ica`] fits any [`Samples`], such as an `ndarray` array of (rows, channels), and gives an
 //! [`Unmixing`] that turns recordings into sources or cleans them.
+//!
+//! ```
+//! use unmix::{Ica, JointMixture, Mixture, Samples, Threads, Verdict};
+//!
+//! let bit = Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.5, 0.5])?;
+//! let recording = JointMixture::rotated(&bit, &bit, 0.7)?.sample(5000, 0);
+//!
+//! let ica = Ica::new();
+//! let unmixing = ica.fit(&recording)?.unmixing;
+//! let sources = unmixing.sources(&recording)?.to_array(&Threads::default())?;
+//! assert!(unmix::total_correlation(sources.view())? < 0.02);
+//! assert_eq!(ica.trust(&unmixing, &recording)?.components[0].verdict, Verdict::Reliable);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Separate with one matrix, and judge the result | [`Ica`], [`Method`], [`Trust`] |
+//! | Separate a room, or distorting sensors | [`ConvolutiveIca`], [`PostNonlinearIca`] |
+//! | Estimate information | [`entropy`], [`mutual_information`], [`score`], [`SfdEstimator`] |
+//! | Study spurious minima | [`Mixture`], [`JointMixture`], [`Landscape`], [`descend`] |
+//! | Draw sources | [`Portrait`], [`Scalp`] |
 
 mod compute;
 mod density;
 mod error;
 mod information;
+mod jobs;
 mod notice;
 mod portrait;
 mod progress;
@@ -27,7 +50,7 @@ pub use information::{
 };
 pub use notice::Notice;
 pub use num_complex::Complex64;
-pub use portrait::{Excerpt, OnlyRows, Portrait, Scalp};
+pub use portrait::{Excerpt, OnlyRows, Portrait, Scalp, strongest_channels, strongest_pairs};
 pub use progress::{Progress, Stage};
 pub use samples::{HighPass, Sample, Samples, WithBreaks};
 pub use separation::{

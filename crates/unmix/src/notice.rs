@@ -3,6 +3,14 @@
 use std::fmt;
 
 /// Something that a fit found in its data, or did about it. Rows and channels count from 0.
+///
+/// ```
+/// let mut recording = unmix::Comparison::default().law(0.5)?.sample(2000, 0);
+/// recording.push_column(ndarray::Array1::zeros(2000).view())?;
+/// let notices = unmix::Ica::new().fit(&recording)?.notices;
+/// assert!(notices.contains(&unmix::Notice::FlatChannels { channels: vec![2] }));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's line explains its fields")]
@@ -31,6 +39,12 @@ pub enum Notice {
 
 impl Notice {
     /// The message, with these names in place of channel numbers.
+    ///
+    /// ```
+    /// let notice = unmix::Notice::DuplicateChannel { channel: 1, original: 0 };
+    /// let names = ["Fz".into(), "Cz".into()];
+    /// assert_eq!(notice.describe(&names), r#"channel "Cz" is a duplicate of channel "Fz""#);
+    /// ```
     pub fn describe(&self, channels: &[String]) -> String {
         let names = ChannelNames(channels);
         match self {

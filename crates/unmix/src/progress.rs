@@ -6,6 +6,19 @@ use std::ops::ControlFlow;
 use crate::{Error, Result};
 
 /// How far a fit has come.
+///
+/// ```
+/// use std::ops::ControlFlow::{Break, Continue};
+///
+/// let recording = unmix::Comparison::default().law(0.5)?.sample(2000, 0);
+/// let mut one_step = |progress: unmix::Progress| match progress.iterations {
+///     0 => Continue(()),
+///     _ => Break(()),
+/// };
+/// let outcome = unmix::Ica::new().fit_with_progress(&recording, &mut one_step);
+/// assert!(matches!(outcome, Err(unmix::Error::Cancelled)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
@@ -16,6 +29,17 @@ pub struct Progress {
 }
 
 /// The stages of a fit, in order. Descent resumes after each escape.
+///
+/// ```
+/// let recording = unmix::Comparison::default().law(0.5)?.sample(2000, 0);
+/// let mut stages = Vec::new();
+/// unmix::Ica::new().fit_with_progress(&recording, &mut |progress: unmix::Progress| {
+///     stages.push(progress.stage);
+///     std::ops::ControlFlow::Continue(())
+/// })?;
+/// assert!(stages.contains(&unmix::Stage::Descending));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Stage {

@@ -54,6 +54,8 @@ struct Measures {
     entropy: Vec<f64>,
     /// A row and a column for each channel. A channel's information about itself is left undefined.
     mutual_information: Vec<Vec<f64>>,
+    #[serde(skip)]
+    ranked: Vec<([usize; 2], f64)>,
 }
 
 impl Measure {
@@ -62,21 +64,21 @@ impl Measure {
         let recording = self.reading.open(&self.input, None)?;
         let signals = self.choice.signals(&recording)?;
         let (rows, samples) = self.load(&signals)?;
-        let pairs =
-            unmix::pairwise_mutual_information(samples.view(), &Threads::new(self.reading.threads));
+        let threads = Threads::new(self.reading.threads);
+        let pairs = unmix::pairwise_mutual_information(samples.view(), &threads);
         let explain = |error| explain(&signals, &rows, error);
         let (unit, nats) = if self.bits { ("bits", LN_2) } else { ("nats", 1.0) };
         let pairs = pairs.map_err(explain)? / nats;
-        let entropy =
-            samples.columns().into_iter().map(|it| Ok(unmix::entropy(it).map_err(explain)? / nats));
+        let entropy = threads.try_map(50 * samples.len(), samples.columns(), unmix::entropy);
         let measures = Measures {
             input: self.input.display().to_string(),
             samples: rows.len(),
             unit,
             channels: signals.names(),
             left_out: signals.others().iter().map(|channel| channel.name.clone()).collect(),
-            entropy: entropy.collect::<Result<_>>()?,
+            entropy: entropy.map_err(explain)?.iter().map(|it| it / nats).collect(),
             mutual_information: pairs.rows().into_iter().map(|row| row.to_vec()).collect(),
+            ranked: unmix::strongest_pairs(&pairs),
         };
         console::show(&measures, self.json)
     }
@@ -112,7 +114,7 @@ fn explain(signals: &Selection<'_>, rows: &[usize], error: EstimateError) -> Fai
 
 impl fmt::Display for Measures {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { input, samples, unit, channels, mutual_information: pairs, .. } = self;
+        let Self { input, samples, unit, channels, ranked, .. } = self;
         writeln!(f, "{input}: {}, {samples} samples", counted(channels.len(), "channel"))?;
         if !self.left_out.is_empty() {
             writeln!(f, "Left out: {}", self.left_out.join(", "))?;
@@ -123,14 +125,11 @@ impl fmt::Display for Measures {
         for (name, entropy) in channels.iter().zip(&self.entropy) {
             writeln!(f, "{name:width$}  {entropy:>13.3}")?;
         }
-        let mut ranked: Vec<_> =
-            (0..channels.len()).flat_map(|j| (0..j).map(move |i| (i, j))).collect();
-        ranked.sort_by(|&(a, b), &(c, d)| pairs[c][d].total_cmp(&pairs[a][b]));
         if !ranked.is_empty() {
             writeln!(f, "\n{0:width$}  {0:width$}  Mutual information, {unit}", "Channel")?;
         }
-        ranked.into_iter().try_for_each(|(i, j)| {
-            writeln!(f, "{:width$}  {:width$}  {:>24.3}", channels[i], channels[j], pairs[i][j])
+        ranked.iter().try_for_each(|&([i, j], shared)| {
+            writeln!(f, "{:width$}  {:width$}  {shared:>24.3}", channels[i], channels[j])
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use askama::Template;
 use ndarray::ArrayRef2;
+use unmix::strongest_pairs;
 
 /// More cells would be smaller than a pixel.
 const MOST_SHOWN: usize = 128;
@@ -38,12 +39,4 @@ impl DependenceMatrix {
         let step = [1, 2, 5, 10].into_iter().find(|step| 12 * step >= self.shown).unwrap_or(20);
         (0..self.shown).step_by(step).map(|at| (at, 100.0 * (at as f64 + 0.5) / self.shown as f64))
     }
-}
-
-/// Every pair and its mutual information, the most dependent first.
-pub(crate) fn strongest_pairs(information: &ArrayRef2<f64>) -> Vec<([usize; 2], f64)> {
-    let upper = information.indexed_iter().filter(|((i, j), _)| i < j);
-    let mut pairs: Vec<_> = upper.map(|((i, j), &nats)| ([i, j], nats)).collect();
-    pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
-    pairs
 }

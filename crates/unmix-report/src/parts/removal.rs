@@ -3,6 +3,12 @@
 use askama::Template;
 
 /// How the reader of a report removes the components that they have ticked.
+///
+/// ```
+/// let (before, after) = ("unmix clean model.json a.edf --remove".into(), "-o b.edf".into());
+/// let bar = unmix_report::Removal::Command { before, after }.to_string();
+/// assert!(bar.contains("unmix clean model.json"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Template)]
 #[template(path = "report/removal.html")]
 pub enum Removal {

@@ -116,9 +116,10 @@ pub(crate) fn bars(
     let channels: Vec<_> = (0..weights.len()).filter(|&channel| !is_mapped(channel)).collect();
     let (count, top) = (channels.len(), largest(weights));
     let weights = weights.select(Axis(0), &channels) / top;
-    let strongest = *by_strength(weights.view()).first()?;
+    let strongest = *unmix::strongest_channels(&weights).first()?;
     let shared = weights.axis_chunks_iter(Axis(0), count.div_ceil(MOST_BARS));
-    let heights: Vec<_> = shared.map(|weights| weights[by_strength(weights)[0]]).collect();
+    let heights: Vec<_> =
+        shared.map(|weights| weights[unmix::strongest_channels(&weights)[0]]).collect();
     let side =
         |limit: fn(f64, f64) -> f64| heights.iter().map(|&it| limit(it, 0.0)).collect::<Vec<_>>();
 
@@ -138,14 +139,8 @@ pub(crate) fn bars(
 
 /// The names of the few channels on which a component weighs most.
 pub(crate) fn strongest_channels(weights: ArrayView1<'_, f64>, channels: &[String]) -> String {
-    let strongest = by_strength(weights).into_iter().take(3);
+    let strongest = unmix::strongest_channels(&weights).into_iter().take(3);
     strongest.map(|channel| channels[channel].as_str()).collect::<Vec<_>>().join(", ")
-}
-
-fn by_strength(weights: ArrayView1<'_, f64>) -> Vec<usize> {
-    let mut channels: Vec<usize> = (0..weights.len()).collect();
-    channels.sort_by(|&a, &b| weights[b].abs().total_cmp(&weights[a].abs()));
-    channels
 }
 
 fn largest(weights: ArrayView1<'_, f64>) -> f64 {

@@ -60,4 +60,3 @@ fn column_entropy(column: ArrayView1<'_, f64>) -> f64 {
     rounding.undo(&mut values, 0);
     spacing_entropy(&sorted(values)) - rounding.added_entropy() + std::f64::consts::LN_2
 }
-

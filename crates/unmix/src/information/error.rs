@@ -3,6 +3,11 @@
 use crate::MixtureError;
 
 /// Why an estimate cannot be made. Rows and columns count from 0.
+///
+/// ```
+/// let error = unmix::entropy(ndarray::aview1(&[7.0; 100])).unwrap_err();
+/// assert!(matches!(error, unmix::EstimateError::Constant { column: 0, .. }));
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum EstimateError {

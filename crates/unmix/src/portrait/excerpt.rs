@@ -16,6 +16,13 @@ const BEAT_SECONDS: Range<f64> = 0.27..1.5;
 const BEAT_STEP_SECONDS: f64 = 0.02;
 
 /// Consecutive values of one signal.
+///
+/// ```
+/// let ramp = ndarray::Array2::from_shape_fn((1000, 1), |(row, _)| row as f64);
+/// let loudest = &unmix::Portrait::new(&ramp, 100, 64, &Default::default())?.excerpts[0];
+/// assert_eq!((loudest.first, loudest.values[0]), (900, 900.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Excerpt {
@@ -27,6 +34,14 @@ pub struct Excerpt {
 
 impl Excerpt {
     /// Every `factor`th value, after a filter has taken out what would alias.
+    ///
+    /// ```
+    /// let signal = ndarray::Array2::from_shape_fn((1000, 1), |(row, _)| [3.0, 1.0][row % 2]);
+    /// let excerpt = &unmix::Portrait::new(&signal, 1000, 64, &Default::default())?.excerpts[0];
+    /// let halved = excerpt.decimated(2);
+    /// assert!(halved.len() == 500 && (halved[250] - 2.0).abs() < 0.01);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn decimated(&self, factor: usize) -> Vec<f32> {
         if factor <= 1 {
             return self.values.clone();
@@ -48,6 +63,13 @@ impl Excerpt {
     }
 
     /// Beats a minute, if it is a train of sharp pulses at the pace of a heart. `rate` is in hertz.
+    ///
+    /// ```
+    /// let signal = ndarray::Array2::from_shape_fn((2500, 1), |(row, _)| f64::from(row % 200 == 9));
+    /// let excerpt = &unmix::Portrait::new(&signal, 2500, 64, &Default::default())?.excerpts[0];
+    /// assert_eq!(excerpt.pulse(250.0).map(f64::round), Some(75.0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn pulse(&self, rate: f64) -> Option<f64> {
         let step = (rate * BEAT_STEP_SECONDS).round().max(1.0) as usize;
         let slopes: Vec<f64> = self.values.windows(2).map(|it| f64::from(it[1] - it[0])).collect();

@@ -6,6 +6,7 @@ mod only_rows;
 mod scalp;
 mod spectrogram;
 mod spectrum;
+mod strongest;
 mod sweep;
 
 use std::ops::Range;
@@ -14,6 +15,7 @@ pub use excerpt::Excerpt;
 use ndarray::{Array1, Array2, Axis};
 pub use only_rows::OnlyRows;
 pub use scalp::Scalp;
+pub use strongest::{strongest_channels, strongest_pairs};
 use sweep::Sweep;
 
 use crate::samples::Stretches;
@@ -51,6 +53,13 @@ pub struct Portrait {
 impl Portrait {
     /// Of all the rows. `excerpt` and `frame` are the most rows in an excerpt and in a frame of the
     /// spectra. Neither spans a break.
+    ///
+    /// ```
+    /// let ramp = ndarray::Array2::from_shape_fn((1000, 1), |(row, _)| row as f64);
+    /// let portrait = unmix::Portrait::new(&ramp, 100, 64, &Default::default())?;
+    /// assert_eq!((portrait.excerpts[0].values.len(), portrait.spectra.ncols()), (100, 33));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(
         signals: &dyn Samples,
         excerpt: usize,
@@ -62,6 +71,13 @@ impl Portrait {
     }
 
     /// As [`Self::new`], reading only these `rows`.
+    ///
+    /// ```
+    /// let ramp = ndarray::Array2::from_shape_fn((1000, 1), |(row, _)| row as f64);
+    /// let portrait = unmix::Portrait::of_rows(&ramp, &[0..500], 100, 64, &Default::default())?;
+    /// assert!(portrait.sample.iter().all(|&value| value < 500.0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn of_rows(
         signals: &dyn Samples,
         rows: &[Range<usize>],
@@ -85,6 +101,14 @@ impl Portrait {
     }
 
     /// The range of all but a signal's rarest values, and its density in equal `bins` of that.
+    ///
+    /// ```
+    /// let ramp = ndarray::Array2::from_shape_fn((1000, 1), |(row, _)| row as f64);
+    /// let portrait = unmix::Portrait::new(&ramp, 100, 64, &Default::default())?;
+    /// let (range, density) = portrait.histogram(0, 10);
+    /// assert!(range.contains(&0.0) && (density[5] - 1.0 / 1000.0).abs() < 1e-4);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn histogram(&self, signal: usize, bins: usize) -> (Range<f64>, Array1<f64>) {
         let mut values = self.sample.column(signal).to_vec();
         let (count, rare) = (values.len(), values.len() / 250);
@@ -101,6 +125,15 @@ impl Portrait {
     }
 
     /// The entropy as the first signal of a `pair` is turned into the second.
+    ///
+    /// ```
+    /// let bit = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.2, 0.2])?;
+    /// let sources = unmix::JointMixture::independent(&[&bit, &bit])?.sample(2000, 0);
+    /// let threads = unmix::Threads::default();
+    /// let turn = unmix::Portrait::new(&sources, 100, 64, &threads)?.half_turn([0, 1], &threads)?;
+    /// assert!((turn.entropy[turn.angles.len() / 2] - bit.entropy()).abs() < 0.05);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn half_turn(
         &self,
         pair: [usize; 2],

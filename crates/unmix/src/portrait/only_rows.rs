@@ -11,6 +11,17 @@ use crate::{Result, Samples};
 /// Some rows of a recording, in their places, with zeros between them and a break at each edge.
 ///
 /// The other rows are never read, so they may hold NaN, and no filter carries them into the rest.
+///
+/// ```
+/// use ndarray::array;
+/// use unmix::{OnlyRows, Samples};
+///
+/// let recording = array![[1.0], [f64::NAN], [3.0]];
+/// let kept = OnlyRows::new(&recording, &[0..1, 2..3]);
+/// assert_eq!(kept.to_array(&Default::default())?, array![[1.0], [0.0], [3.0]]);
+/// assert_eq!(kept.breaks(), [1, 2]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct OnlyRows<'a> {
     recording: &'a dyn Samples,
     kept: Stretches,

@@ -29,6 +29,11 @@ pub struct Scalp {
 impl Scalp {
     /// `None` where a map would mislead: few channels are electrodes, they lie along one line, or
     /// each is a difference between two.
+    ///
+    /// ```
+    /// let has_map = |names: [&str; 4]| unmix::Scalp::of_channels(&names.map(String::from)).is_some();
+    /// assert!(has_map(["Fz", "C3", "C4", "Pz"]) && !has_map(["Fz", "Cz", "Pz", "Oz"]));
+    /// ```
     pub fn of_channels(names: &[String]) -> Option<Self> {
         let parse =
             |(channel, name): (usize, &String)| Some((channel, Electrode::of_channel(name)?));
@@ -45,6 +50,12 @@ impl Scalp {
 
     /// The (points, components) values of thin-plate splines through the (channels, components)
     /// `weights`, whose rows are all the recording's channels.
+    ///
+    /// ```
+    /// let scalp = unmix::Scalp::of_channels(&["Fz", "C3", "C4", "Pz"].map(String::from)).unwrap();
+    /// let field = scalp.interpolate(&ndarray::array![[2.0], [1.0], [1.0], [0.0]], &[[0.0, 0.0]]);
+    /// assert!((field[[0, 0]] - 1.0).abs() < 1e-6);
+    /// ```
     pub fn interpolate(&self, weights: &ArrayRef2<f64>, points: &[[f64; 2]]) -> Array2<f64> {
         let count = self.places.len();
         let mut system = Array2::zeros((count + 3, count + 3));

@@ -10,6 +10,14 @@ impl Excerpt {
     /// from 0 to half the rate, and a frame is about `frame` rows long, or as long as fits.
     ///
     /// It has no bins where the excerpt is too short for any frame.
+    ///
+    /// ```
+    /// let signal = ndarray::Array2::from_shape_fn((1000, 1), |(row, _)| [1.0, -1.0][row % 2]);
+    /// let excerpt = &unmix::Portrait::new(&signal, 1000, 64, &Default::default())?.excerpts[0];
+    /// let powers = excerpt.spectrogram(64, 10);
+    /// assert!(powers.dim() == (33, 10) && powers[[32, 0]] > 1000.0 * powers[[0, 0]]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn spectrogram(&self, frame: usize, columns: usize) -> Array2<f64> {
         let len = frame.min(self.values.len()) / ShortTime::OVERLAP * ShortTime::OVERLAP;
         if len == 0 {

@@ -1,6 +1,11 @@
 //! Why a Gaussian mixture cannot be built or evaluated.
 
 /// Why a Gaussian mixture cannot be built or evaluated. Modes and rows count from 0.
+///
+/// ```
+/// let error = unmix::Mixture::new(&[0.5, 0.25], &[0.0, 1.0], &[1.0, 1.0]).unwrap_err();
+/// assert_eq!(error, unmix::MixtureError::WeightSum(0.75));
+/// ```
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum MixtureError {

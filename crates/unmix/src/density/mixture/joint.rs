@@ -59,6 +59,17 @@ pub struct JointMixture {
 
 impl JointMixture {
     /// From weights that sum to 1, means of (modes, dimensions) and a covariance for each mode.
+    ///
+    /// ```
+    /// use ndarray::array;
+    ///
+    /// let (weights, means) = (array![0.25, 0.75], array![[0.0, 0.0], [4.0, 4.0]]);
+    /// let shapes = array![[[1.0, 0.0], [0.0, 1.0]], [[2.0, 0.5], [0.5, 1.0]]];
+    /// let law = unmix::JointMixture::new(weights.view(), means.view(), shapes.view())?;
+    /// assert_eq!((law.order(), law.dimensions()), (2, 2));
+    /// assert_eq!((law.weights(), law.means(), law.covariances()), (weights, means, shapes));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(
         weights: ArrayView1<'_, f64>,
         means: ArrayView2<'_, f64>,
@@ -96,6 +107,13 @@ impl JointMixture {
     }
 
     /// The joint law of independent `sources`, with a mode for each choice of one mode from each.
+    ///
+    /// ```
+    /// let bit = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.5, 0.5])?;
+    /// let pair = unmix::JointMixture::independent(&[&bit, &bit])?;
+    /// assert!(pair.order() == 4 && pair.mutual_information() < 1e-7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn independent(sources: &[&Mixture]) -> Result<Self> {
         let count = sources
             .iter()
@@ -120,12 +138,29 @@ impl JointMixture {
 
     /// The law of (a cos θ − b sin θ, a sin θ + b cos θ) for independent a and b, with θ in
     /// radians.
+    ///
+    /// ```
+    /// let bit = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.5, 0.5])?;
+    /// let turned = unmix::JointMixture::rotated(&bit, &bit, 0.5)?;
+    /// assert!((turned.entropy() - 2.0 * bit.entropy()).abs() < 1e-6);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn rotated(a: &Mixture, b: &Mixture, angle: f64) -> Result<Self> {
         let (sin, cos) = angle.sin_cos();
         Self::independent(&[a, b])?.transformed(ndarray::aview2(&[[cos, -sin], [sin, cos]]))
     }
 
     /// The law of `matrix` times x. The rows of `matrix` must be linearly independent.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+    /// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+    /// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+    /// let difference = normal.transformed(array![[1.0, -1.0]].view())?;
+    /// assert!((difference.covariance()[[0, 0]] - 0.8).abs() < 1e-12);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn transformed(&self, matrix: ArrayView2<'_, f64>) -> Result<Self> {
         expect_size("coefficients in each row", self.dimensions(), matrix.ncols())?;
         if matrix.is_empty() {
@@ -137,6 +172,15 @@ impl JointMixture {
     }
 
     /// The law of each coordinate alone.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+    /// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+    /// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+    /// assert_eq!(normal.marginals()[1].stds(), array![1.0]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn marginals(&self) -> Vec<Mixture> {
         let marginal = |axis: usize| {
             let modes = self.modes.iter();
@@ -174,6 +218,12 @@ impl JointMixture {
     }
 
     /// The covariance of the whole mixture.
+    ///
+    /// ```
+    /// let bit = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.5, 0.5])?;
+    /// assert_eq!(bit.joint().covariance(), ndarray::array![[1.25]]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn covariance(&self) -> Array2<f64> {
         let centre = self.weights().dot(&self.means());
         let mut total = Array2::zeros((self.dimensions(), self.dimensions()));
@@ -187,31 +237,88 @@ impl JointMixture {
     }
 
     /// The density at each point.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+    /// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+    /// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+    /// let peak = normal.density(array![[0.0, 0.0]].view())?[0];
+    /// assert!((peak * std::f64::consts::TAU - 1.0 / 0.8).abs() < 1e-12);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn density(&self, points: ArrayView2<'_, f64>) -> Result<Array1<f64>> {
         Ok(self.log_density(points)?.mapv_into(f64::exp))
     }
 
     /// The logarithm of the density at each point, which stays accurate far out in the tails.
+    ///
+    /// ```
+    /// let normal = unmix::Mixture::new(&[1.0], &[0.0], &[2.0])?;
+    /// let logs = normal.joint().log_density(ndarray::aview2(&[[0.0], [200.0]]))?;
+    /// assert!((logs[0] - logs[1] - 5000.0).abs() < 1e-9);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn log_density(&self, points: ArrayView2<'_, f64>) -> Result<Array1<f64>> {
         self.check(points).map(|()| self.log_density_at(points))
     }
 
     /// The joint score φ = −∇ log p at each point.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+    /// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+    /// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+    /// let score = normal.joint_score(array![[1.0, 0.6]].view())?;
+    /// assert!((score - array![[1.0, 0.0]]).abs().sum() < 1e-12);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn joint_score(&self, points: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
         self.check(points).map(|()| self.joint_score_at(points))
     }
 
     /// The marginal score ψ at each point: the score of each coordinate alone.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+    /// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+    /// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+    /// let score = normal.marginal_score(array![[1.0, 0.6]].view())?;
+    /// assert!((score - array![[1.0, 0.6]]).abs().sum() < 1e-12);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn marginal_score(&self, points: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
         self.check(points).map(|()| self.marginal_score_at(points))
     }
 
     /// The score function difference β = ψ − φ at each point.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+    /// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+    /// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+    /// let difference = normal.score_difference(array![[1.0, 0.6]].view())?;
+    /// assert!((difference - array![[0.0, 0.6]]).abs().sum() < 1e-12);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn score_difference(&self, points: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
         self.check(points).map(|()| self.score_difference_at(points))
     }
 
     /// `count` independent draws. The same `seed` gives the same draws.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+    /// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+    /// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+    /// let draws = normal.sample(10_000, 7);
+    /// assert!((draws.column(0).dot(&draws.column(1)) / 10_000.0 - 0.6).abs() < 0.05);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn sample(&self, count: usize, seed: u64) -> Array2<f64> {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let mut thresholds = self.weights().to_vec();

@@ -5,6 +5,7 @@ mod covariance;
 mod em;
 mod error;
 mod joint;
+mod kernels;
 mod quadrature;
 mod search;
 mod univariate;

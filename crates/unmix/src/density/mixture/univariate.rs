@@ -31,6 +31,14 @@ pub struct Mixture(JointMixture);
 
 impl Mixture {
     /// From each mode's weight, mean and standard deviation. The weights must sum to 1.
+    ///
+    /// ```
+    /// let bit = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.5, 0.5])?;
+    /// assert_eq!((bit.order(), bit.joint().dimensions()), (2, 1));
+    /// assert!(bit.weights() == bit.stds() && bit.means()[0] == -1.0);
+    /// assert!(unmix::Mixture::new(&[0.5], &[0.0], &[1.0]).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(weights: &[f64], means: &[f64], stds: &[f64]) -> Result<Self> {
         if let Some(mode) = stds.iter().position(|std| !SPREADS.contains(std)) {
             let requirement = "the standard deviation must be positive, from 1e-150 to 1e150";
@@ -42,6 +50,14 @@ impl Mixture {
     }
 
     /// The law of a weighted sum of independent mixtures, with coinciding modes merged.
+    ///
+    /// ```
+    /// let bit = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.5, 0.5])?;
+    /// let sum = unmix::Mixture::linear_combination(&[(1.0, &bit), (1.0, &bit)])?;
+    /// assert_eq!(sum.means().to_vec(), [-2.0, 0.0, 2.0]);
+    /// assert_eq!(sum.weights().to_vec(), [0.25, 0.5, 0.25]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn linear_combination(terms: &[(f64, &Mixture)]) -> Result<Self> {
         let mut terms = terms.iter().filter(|(coefficient, _)| *coefficient != 0.0);
         let &(coefficient, first) = terms.next().ok_or(MixtureError::SingularMap)?;
@@ -79,16 +95,35 @@ impl Mixture {
     }
 
     /// The density at each point.
+    ///
+    /// ```
+    /// let normal = unmix::Mixture::new(&[1.0], &[0.0], &[2.0])?;
+    /// let peak = normal.density(ndarray::aview1(&[0.0]))?[0];
+    /// assert!((peak - 0.5 / std::f64::consts::TAU.sqrt()).abs() < 1e-12);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn density(&self, points: ArrayView1<'_, f64>) -> Result<Array1<f64>> {
         self.0.density(points.insert_axis(Axis(1)))
     }
 
     /// The score −p′/p at each point.
+    ///
+    /// ```
+    /// let normal = unmix::Mixture::new(&[1.0], &[0.0], &[2.0])?;
+    /// assert!((normal.score(ndarray::aview1(&[3.0]))?[0] - 3.0 / 4.0).abs() < 1e-12);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn score(&self, points: ArrayView1<'_, f64>) -> Result<Array1<f64>> {
         Ok(self.0.joint_score(points.insert_axis(Axis(1)))?.remove_axis(Axis(1)))
     }
 
     /// `count` independent draws. The same `seed` gives the same draws.
+    ///
+    /// ```
+    /// let normal = unmix::Mixture::new(&[1.0], &[0.0], &[2.0])?;
+    /// assert!((normal.sample(10_000, 7).std(0.0) - 2.0).abs() < 0.05);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn sample(&self, count: usize, seed: u64) -> Array1<f64> {
         self.0.sample(count, seed).remove_axis(Axis(1))
     }
@@ -96,6 +131,12 @@ impl Mixture {
     /// Whether the modes lie in disjoint intervals, each three standard deviations to either side.
     ///
     /// Coinciding modes count as one.
+    ///
+    /// ```
+    /// let law = |std| unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[std, std]);
+    /// assert!(law(0.3)?.is_separable() && !law(0.4)?.is_separable());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn is_separable(&self) -> bool {
         let modes: Vec<_> = self.merged().modes().collect();
         modes.windows(2).all(|pair| pair[1].1 - pair[0].1 >= SUPPORT * (pair[0].2 + pair[1].2))

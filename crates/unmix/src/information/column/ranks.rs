@@ -53,6 +53,16 @@ impl Ranking {
         Self { rows, ties: self.ties.clone() }
     }
 
+    /// The rows that hold each value, in order.
+    pub fn runs(&self) -> impl Iterator<Item = &[u32]> {
+        let (mut ties, mut next) = (self.ties.iter().peekable(), 0);
+        std::iter::from_fn(move || {
+            let run = ties.next_if(|run| run.start == next).cloned().unwrap_or(next..next + 1);
+            next = run.end;
+            self.rows.get(run)
+        })
+    }
+
     /// For each row, the first row that has the same value.
     pub fn labels(&self) -> Vec<u32> {
         let mut by_rank = self.rows.clone();

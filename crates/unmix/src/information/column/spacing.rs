@@ -45,4 +45,3 @@ fn windowed(sorted: &[f64], reach: usize) -> (f64, f64) {
 pub fn spacing_noise(count: usize) -> f64 {
     ((6 * half_window(count) * count) as f64).sqrt().recip()
 }
-

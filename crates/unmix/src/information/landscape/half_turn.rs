@@ -15,6 +15,16 @@ const STEPS: usize = 45;
 /// The entropy of a cos θ + b sin θ, from θ = −π/2 to π/2.
 ///
 /// It is coarser and quicker than a [`Landscape`](crate::Landscape), and mixes with either sign.
+///
+/// ```
+/// let bit = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.2, 0.2])?;
+/// let sources = unmix::JointMixture::independent(&[&bit, &bit])?.sample(2000, 0);
+/// let threads = unmix::Threads::default();
+/// let turn = unmix::Portrait::new(&sources, 100, 64, &threads)?.half_turn([0, 1], &threads)?;
+/// assert_eq!(turn.spurious.len(), 2);
+/// assert!(turn.spurious.iter().all(|it| (it.angle.abs().to_degrees() - 45.0).abs() < 4.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct HalfTurn {

@@ -5,6 +5,14 @@ use ndarray::{Array1, Axis};
 use crate::information::Result;
 
 /// A local minimum of a [`Landscape`](crate::Landscape).
+///
+/// ```
+/// let bit = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.2, 0.2])?;
+/// let minima = unmix::Landscape::exact(&bit, &bit)?.entropy_minima;
+/// let [source, spurious, _] = minima[..] else { panic!("there are three") };
+/// assert!(!source.mixing && spurious.mixing && spurious.value > source.value);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Minimum {

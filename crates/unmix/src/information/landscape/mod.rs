@@ -51,6 +51,14 @@ pub struct Landscape {
 
 impl Landscape {
     /// The exact landscape of two independent mixtures.
+    ///
+    /// ```
+    /// let bit = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.2, 0.2])?;
+    /// let landscape = unmix::Landscape::exact(&bit, &bit)?;
+    /// assert!((landscape.entropy[0] - bit.entropy()).abs() < 1e-7);
+    /// assert!((landscape.spurious()[0].to_degrees() - 45.0).abs() < 0.001);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn exact(a: &Mixture, b: &Mixture) -> Result<Self> {
         let output = |angle: f64| {
             let (sin, cos) = angle.sin_cos();
@@ -71,6 +79,14 @@ impl Landscape {
     }
 
     /// The landscape of two signals, as they are scaled. Dips that noise explains are not minima.
+    ///
+    /// ```
+    /// let bit = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.2, 0.2])?;
+    /// let (a, b) = (bit.sample(2000, 0), bit.sample(2000, 1));
+    /// let spurious = unmix::Landscape::estimated(a.view(), b.view())?.spurious();
+    /// assert!(spurious.len() == 1 && (spurious[0].to_degrees() - 45.0).abs() < 3.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn estimated(a: ArrayView1<'_, f64>, b: ArrayView1<'_, f64>) -> Result<Self> {
         Table::new("a", a)?.require_same_length(&Table::new("b", b)?)?;
         let pair = stack![Axis(1), a, b];
@@ -98,9 +114,9 @@ impl Landscape {
     ) -> Result<Self> {
         let angles =
             Array1::from_shape_fn(steps + 1, |step| FRAC_PI_2 * (step as f64 / steps as f64));
-        let both = |&angle: &f64| Ok((output(angle)?, output(angle - FRAC_PI_2)?));
-        let outputs = Threads::default().map(2 * steps * cost, &angles, both);
-        let (first, second): (Vec<f64>, Vec<f64>) = outputs.into_iter().collect::<Result<_>>()?;
+        let both = |&angle: &f64| Result::Ok((output(angle)?, output(angle - FRAC_PI_2)?));
+        let outputs = Threads::default().try_map(2 * steps * cost, &angles, both)?;
+        let (first, second): (Vec<f64>, Vec<f64>) = outputs.into_iter().unzip();
         let entropy = Array1::from(first);
         let information = &entropy + Array1::from(second) - joint;
         Ok(Self {
@@ -123,4 +139,3 @@ fn exact_steps(a: &Mixture, b: &Mixture) -> usize {
     let needed = FRAC_PI_2 * span(a).hypot(span(b)) / narrowest;
     (needed as usize).clamp(STEPS.0, STEPS.1).next_multiple_of(STEPS.0)
 }
-

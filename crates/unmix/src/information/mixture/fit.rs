@@ -2,10 +2,10 @@
 
 use ndarray::{ArrayView1, ArrayView2, Axis};
 
+use crate::density::fit_mixture;
 use crate::information::column::Rounding;
 use crate::information::table::{Standardised, Table, covariance};
 use crate::information::{EstimateError, Result};
-use crate::density::fit_mixture;
 use crate::{JointMixture, Mixture};
 
 /// Modes narrower than this share of the rounding step would show the grid, not the signal.
@@ -22,6 +22,12 @@ impl JointMixture {
     /// The Bayesian information criterion chooses whether the modes share their covariance, share
     /// its shape or are free, and their number unless `order` gives it. No mode is narrower than
     /// rounded values can show. The same samples always give the same mixture.
+    ///
+    /// ```
+    /// let samples = unmix::Comparison::default().law(0.5)?.sample(2000, 0);
+    /// assert_eq!(unmix::JointMixture::fit(samples.view(), None)?.order(), 4);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn fit(samples: ArrayView2<'_, f64>, order: Option<usize>) -> Result<Self> {
         let (model, Standardised { means, stds, .. }) =
             fit_standardised(Table::joint("x", samples)?, order)?;
@@ -32,6 +38,13 @@ impl JointMixture {
 
 impl Mixture {
     /// The mixture that best describes one signal. See [`JointMixture::fit`].
+    ///
+    /// ```
+    /// let bit = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.5, 0.5])?;
+    /// let fitted = unmix::Mixture::fit(bit.sample(2000, 0).view(), Some(2))?;
+    /// assert!(fitted.means().iter().all(|mean| (mean.abs() - 1.0).abs() < 0.1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn fit(samples: ArrayView1<'_, f64>, order: Option<usize>) -> Result<Self> {
         Ok(JointMixture::fit(samples.insert_axis(Axis(1)), order)?.marginals().remove(0))
     }

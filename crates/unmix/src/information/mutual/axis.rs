@@ -37,6 +37,7 @@ impl RankAxis {
     }
 
     /// The number of positions strictly within `radius` of `centre`.
+    #[inline]
     pub fn within(&self, centre: i32, radius: i32) -> usize {
         self.below(centre + radius) - self.below(centre - radius + 1)
     }

@@ -72,6 +72,13 @@ pub fn mutual_information<D: Dimension, E: Dimension>(
 /// The mutual information among all the columns, Σ H(xᵢ) − H(x), in nats.
 ///
 /// For two columns it equals [`mutual_information`].
+///
+/// ```
+/// let law = unmix::Comparison::default().law(0.5)?;
+/// let estimate = unmix::total_correlation(law.sample(5000, 0).view())?;
+/// assert!((estimate - law.mutual_information()).abs() < 0.04);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn total_correlation(samples: ArrayView2<'_, f64>) -> Result<f64> {
     let table = Table::joint("x", samples)?;
     table.require_columns("mutual information", "at least two columns", 2..)?;
@@ -79,6 +86,15 @@ pub fn total_correlation(samples: ArrayView2<'_, f64>) -> Result<f64> {
 }
 
 /// The mutual information of each pair of columns, in nats, with NaN on the diagonal.
+///
+/// ```
+/// let bit = unmix::Mixture::new(&[0.5, 0.5], &[-1.0, 1.0], &[0.5, 0.5])?;
+/// let (a, b) = (bit.sample(5000, 0), bit.sample(5000, 1));
+/// let table = ndarray::stack![ndarray::Axis(1), a, b, &a + &b];
+/// let pairs = unmix::pairwise_mutual_information(table.view(), &unmix::Threads::default())?;
+/// assert!(pairs[[0, 1]] < 0.02 && pairs[[0, 2]] > 0.3 && pairs[[0, 0]].is_nan());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn pairwise_mutual_information(
     samples: ArrayView2<'_, f64>,
     threads: &Threads,

@@ -45,26 +45,24 @@ pub(super) fn sets_needed(columns: &[&Ranking]) -> usize {
 
 /// The ranking within each of `sets` interleaved sets of equal size. Left-over rows are dropped.
 pub(super) fn deal(column: &Ranking, sets: usize) -> Vec<Ranking> {
-    let size = column.rows.len() / sets;
-    let mut dealt = vec![Ranking { rows: Vec::new(), ties: Vec::new() }; sets];
+    let (size, bits) = (column.rows.len() / sets, sets.ilog2());
+    let empty = |_| Ranking { rows: Vec::with_capacity(size), ties: Vec::new() };
+    let mut dealt: Vec<_> = (0..sets).map(empty).collect();
     // For each set, the run of ties that its latest row came from.
     let mut latest = vec![usize::MAX; sets];
-    let mut runs = column.ties.iter().peekable();
-    for (rank, &row) in column.rows.iter().enumerate() {
-        runs.next_if(|run| run.end <= rank);
-        let (place, set) = (row as usize / sets, row as usize % sets);
-        if place == size {
-            continue;
-        }
-        let Ranking { rows, ties } = &mut dealt[set];
-        if let Some(run) = runs.peek().filter(|run| run.contains(&rank)) {
-            match ties.last_mut() {
-                Some(tie) if latest[set] == run.start => tie.end += 1,
-                _ => ties.push(rows.len()..rows.len() + 1),
+    for (run, tied) in column.runs().enumerate() {
+        for &row in tied.iter().filter(|&&row| ((row >> bits) as usize) < size) {
+            let set = row as usize & (sets - 1);
+            let Ranking { rows, ties } = &mut dealt[set];
+            if tied.len() > 1 {
+                match ties.last_mut() {
+                    Some(tie) if latest[set] == run => tie.end += 1,
+                    _ => ties.push(rows.len()..rows.len() + 1),
+                }
+                latest[set] = run;
             }
-            latest[set] = run.start;
+            rows.push(row >> bits);
         }
-        rows.push(place as u32);
     }
     dealt
 }

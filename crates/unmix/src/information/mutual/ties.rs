@@ -1,7 +1,5 @@
 //! Tables in which whole rows repeat: labels, which can simply be counted, and resampled data.
 
-use rustc_hash::FxHashMap;
-
 use crate::information::column::Ranking;
 
 /// Counting is accurate while no more than one row in this many is the only one of its kind.
@@ -20,18 +18,30 @@ pub(super) fn counted_information(columns: &[&Ranking]) -> Option<f64> {
     {
         return None;
     }
-    let (mut cells, mut marginals) = (vec![0; count], 0.0);
-    for column in columns {
-        let labels = column.labels();
-        marginals += counted_entropy(&sizes(&labels));
-        let mut first_rows = FxHashMap::default();
-        for ((cell, label), row) in cells.iter_mut().zip(labels).zip(0..) {
-            *cell = *first_rows.entry((*cell, label)).or_insert(row);
+    let mut cells = vec![0; count];
+    columns.iter().for_each(|column| subdivide(&mut cells, column));
+    let mut sizes = vec![0; count];
+    cells.iter().for_each(|&cell| sizes[cell as usize] += 1);
+    few(sizes.iter().filter(|&&size| size == 1).count()).then(|| {
+        let marginal = |column: &&Ranking| counted_entropy(column.runs().map(<[_]>::len), count);
+        let joint = counted_entropy(sizes.into_iter().filter(|&size| size > 0), count);
+        columns.iter().map(marginal).sum::<f64>() - joint
+    })
+}
+
+/// Parts the rows of each cell by their values in `column`. A cell is named after one of its rows.
+fn subdivide(cells: &mut [u32], column: &Ranking) {
+    // For each old cell, the latest run that met it, and the new cell that they make.
+    let mut met = vec![(u32::MAX, 0); cells.len()];
+    for (run, rows) in (0..).zip(column.runs()) {
+        for &row in rows {
+            let latest = &mut met[cells[row as usize] as usize];
+            if latest.0 != run {
+                *latest = (run, row);
+            }
+            cells[row as usize] = latest.1;
         }
     }
-    let sizes = sizes(&cells);
-    few(sizes.iter().filter(|&&size| size == 1).count())
-        .then(|| marginals - counted_entropy(&sizes))
 }
 
 /// Keeps one of each row, if the only ties are those of copied rows, as in a bootstrap sample.
@@ -59,17 +69,9 @@ pub(super) fn without_copies(columns: Vec<Ranking>) -> Vec<Ranking> {
     thinned.collect()
 }
 
-/// How often each label occurs. Labels are rows.
-fn sizes(labels: &[u32]) -> Vec<u32> {
-    let mut sizes = vec![0; labels.len()];
-    labels.iter().for_each(|&label| sizes[label as usize] += 1);
-    sizes.retain(|&size| size > 0);
-    sizes
-}
-
-/// With Miller and Madow's correction for the number of cells.
-fn counted_entropy(sizes: &[u32]) -> f64 {
-    let total = f64::from(sizes.iter().sum::<u32>());
-    let shares = sizes.iter().map(|&size| f64::from(size) / total);
-    shares.map(|share| -share * share.ln()).sum::<f64>() + (sizes.len() - 1) as f64 / (2.0 * total)
+/// Of cells with these `sizes`, with Miller and Madow's correction for their number.
+fn counted_entropy(sizes: impl Iterator<Item = usize>, total: usize) -> f64 {
+    let correction = 0.5 / total as f64;
+    let shares = sizes.map(|size| size as f64 / total as f64);
+    shares.map(|share| correction - share * share.ln()).sum::<f64>() - correction
 }

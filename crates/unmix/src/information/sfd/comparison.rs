@@ -1,13 +1,11 @@
 //! The test of Bahmani, Babaie-Zadeh and Jutten: an estimated SFD beside the exact one, by angle.
 
-use std::sync::OnceLock;
-
 use ndarray::{Array2, Axis};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::information::table::{mean_product, require_samples};
 use super::{EstimateError, Result, SfdEstimator, checked_estimate};
+use crate::information::table::{mean_product, require_samples};
 use crate::{JointMixture, Mixture, Threads};
 
 const MOST_SAMPLES: usize = 10_000_000;
@@ -36,6 +34,14 @@ pub struct Comparison {
 }
 
 /// What a [`Comparison`] found at one angle. Estimated values are means over the draws.
+///
+/// ```
+/// let comparison = unmix::Comparison::default().angles([0.0]).draws(5);
+/// let point = comparison.run(&unmix::HistogramSfd)?[0];
+/// // The sources are independent, so all of the estimate is error.
+/// assert!(point.true_energy < 1e-9 && (point.squared_error - point.energy).abs() < 1e-9);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct ComparisonPoint {
@@ -93,6 +99,13 @@ impl Comparison {
     }
 
     /// The joint law of the sources when they are rotated by `angle`.
+    ///
+    /// ```
+    /// let normal = unmix::Mixture::new(&[1.0], &[0.0], &[2.0])?;
+    /// let law = unmix::Comparison::default().sources(normal.clone(), normal).law(0.5)?;
+    /// assert!(law.mutual_information() < 1e-7, "equal Gaussians stay independent at any angle");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn law(&self, angle: f64) -> Result<JointMixture> {
         if !angle.is_finite() {
             return Err(EstimateError::Option("the angles must be finite"));
@@ -101,11 +114,26 @@ impl Comparison {
     }
 
     /// Measures `estimator` at each angle, on several threads.
+    ///
+    /// ```
+    /// let comparison = unmix::Comparison::default().angles([0.4]).draws(4).seed(1);
+    /// let error = |samples| comparison.clone().samples(samples).run(&unmix::KernelSfd);
+    /// assert!(error(4000)?[0].squared_error < error(100)?[0].squared_error);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run(&self, estimator: &(impl SfdEstimator + ?Sized)) -> Result<Vec<ComparisonPoint>> {
         self.run_on(estimator, &Threads::default())
     }
 
     /// As [`Self::run`], on the given threads.
+    ///
+    /// ```
+    /// use unmix::{Comparison, KernelSfd, Threads};
+    ///
+    /// let (comparison, one) = (Comparison::default().angles([0.4]), Threads::new(1.try_into().ok()));
+    /// assert_eq!(comparison.run_on(&KernelSfd, &one)?, comparison.run(&KernelSfd)?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run_on(
         &self,
         estimator: &(impl SfdEstimator + ?Sized),
@@ -138,20 +166,9 @@ impl Comparison {
         };
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         let seeds: Vec<u64> = (0..self.draws).map(|_| rng.random()).collect();
-        let failure = OnceLock::new();
-        let draws = threads.map(200 * self.samples * self.draws, seeds, |seed| {
-            // After one failure, the remaining draws are skipped.
-            failure
-                .get()
-                .is_none()
-                .then(|| measure(seed).map_err(|error| failure.set(error)).ok())?
-        });
-        if let Some(error) = failure.into_inner() {
-            return Err(error);
-        }
-        let mean = |index: usize| {
-            draws.iter().flatten().map(|draw| draw[index]).sum::<f64>() / self.draws as f64
-        };
+        let draws = threads.try_map(200 * self.samples * self.draws, seeds, measure)?;
+        let mean =
+            |index: usize| draws.iter().map(|draw| draw[index]).sum::<f64>() / self.draws as f64;
         Ok(ComparisonPoint {
             angle,
             energy: mean(0),

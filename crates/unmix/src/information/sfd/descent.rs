@@ -2,10 +2,10 @@
 
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
-use crate::information::table::{Table, covariance, mean_product};
 use super::{EstimateError, Result, SfdEstimator, checked_estimate};
 use crate::JointMixture;
 use crate::compute::linalg::{inverse, product};
+use crate::information::table::{Table, covariance, mean_product};
 
 const MOST_STEPS: usize = 1000;
 /// No step mixes in more than this much of another output, so none leaps out of its basin.
@@ -18,6 +18,18 @@ const FIRST_RATE: f64 = 0.1;
 const RATE_GROWTH: f64 = 1.3;
 
 /// How [`descend`] turns the SFD β of the outputs y = B x into a better B.
+///
+/// ```
+/// # use ndarray::array;
+/// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+/// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+/// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+/// for algorithm in [unmix::SfdAlgorithm::Gradient, unmix::SfdAlgorithm::Projection] {
+///     let unmixing = unmix::descend_exactly(&normal, algorithm)?.unmixing;
+///     assert!(normal.transformed(unmixing.view())?.mutual_information() < 1e-5);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum SfdAlgorithm {
     /// The relative gradient: B ← (I − μ mean\[β yᵀ\]) B.
@@ -28,6 +40,17 @@ pub enum SfdAlgorithm {
 }
 
 /// Where a descent ended, and the way that it went.
+///
+/// ```
+/// # use ndarray::array;
+/// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+/// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+/// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+/// let descent = unmix::descend_exactly(&normal, unmix::SfdAlgorithm::Gradient)?;
+/// assert_eq!(descent.path[0], ndarray::Array2::<f64>::eye(2));
+/// assert_eq!(descent.path.last(), Some(&descent.unmixing));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Descent {
@@ -66,6 +89,14 @@ pub fn descend(
 }
 
 /// As [`descend`], with the exact SFD of a known `law` in place of samples and an estimator.
+///
+/// ```
+/// let law = unmix::Comparison::default().law(40_f64.to_radians())?;
+/// let found = unmix::descend_exactly(&law, unmix::SfdAlgorithm::Gradient)?.unmixing;
+/// let trapped_at = 40.0 - found[[0, 1]].atan2(found[[0, 0]]).to_degrees();
+/// assert!((trapped_at - 45.0).abs() < 0.1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn descend_exactly(law: &JointMixture, algorithm: SfdAlgorithm) -> Result<Descent> {
     let covariance = law.covariance();
     let stds = covariance.diag().sqrt();

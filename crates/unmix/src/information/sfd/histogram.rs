@@ -10,6 +10,20 @@ const BINS: usize = 10;
 ///
 /// With P(b|a) the share of bin a's samples that have the other column in bin b, and D a bin's
 /// width, β = (P(b|a) − P(b|a − 1)) / (D P(b|a)).
+///
+/// ```
+/// use unmix::SfdEstimator;
+///
+/// # use ndarray::array;
+/// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+/// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+/// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+/// let samples = normal.sample(5000, 0);
+/// let truth = normal.score_difference(samples.view())?;
+/// let error = unmix::HistogramSfd.estimate(samples.view())? - &truth;
+/// assert!(error.pow2().sum() < 0.6 * truth.pow2().sum());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, Default)]
 pub struct HistogramSfd;
 

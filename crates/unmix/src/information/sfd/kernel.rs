@@ -21,6 +21,20 @@ const MOST_SAMPLES_SUMMED: usize = 30_000;
 ///
 /// The joint and the marginal estimates share Silverman's bandwidth for the joint one. Smoothing
 /// makes β too small: [`Self::predicted_energy`] says by how much.
+///
+/// ```
+/// use unmix::SfdEstimator;
+///
+/// # use ndarray::array;
+/// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+/// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+/// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+/// let samples = normal.sample(5000, 0);
+/// let truth = normal.score_difference(samples.view())?;
+/// let error = unmix::KernelSfd.estimate(samples.view())? - &truth;
+/// assert!(error.pow2().sum() < 0.3 * truth.pow2().sum());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, Default)]
 pub struct KernelSfd;
 
@@ -28,6 +42,15 @@ impl KernelSfd {
     /// The energy that smoothing alone leaves in this estimator, for `samples` draws from `law`.
     ///
     /// It is that of the exact SFD of `law` blurred by the kernel, and has no fitted constant.
+    ///
+    /// ```
+    /// use unmix::{Comparison, KernelSfd};
+    ///
+    /// let comparison = Comparison::default().angles([0.4]).samples(500);
+    /// let predicted = KernelSfd::predicted_energy(&comparison.law(0.4)?, 500)?;
+    /// assert!((comparison.run(&KernelSfd)?[0].energy / predicted - 1.0).abs() < 0.05);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn predicted_energy(law: &JointMixture, samples: usize) -> Result<f64> {
         require_samples(samples, law.dimensions())?;
         let variances = &law.covariance().diag() * bandwidth(samples, law.dimensions()).powi(2);

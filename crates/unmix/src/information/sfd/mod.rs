@@ -49,6 +49,20 @@ impl<F: Fn(ArrayView2<'_, f64>) -> Result<Array2<f64>> + Sync> SfdEstimator for 
 /// finds.
 ///
 /// It does not smooth the density, so it gets the size of β right as well as its shape.
+///
+/// ```
+/// use unmix::SfdEstimator;
+///
+/// # use ndarray::array;
+/// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+/// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+/// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+/// let samples = normal.sample(5000, 0);
+/// let truth = normal.score_difference(samples.view())?;
+/// let error = unmix::MixtureSfd.estimate(samples.view())? - &truth;
+/// assert!(error.pow2().sum() < 0.02 * truth.pow2().sum());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, Default)]
 pub struct MixtureSfd;
 

@@ -15,6 +15,20 @@ const MOST_COLUMNS: usize = 6;
 const BITS: usize = 21;
 
 /// Pham's conditional scores, from quadratic splines on a grid. It takes up to six columns.
+///
+/// ```
+/// use unmix::SfdEstimator;
+///
+/// # use ndarray::array;
+/// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+/// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+/// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+/// let samples = normal.sample(5000, 0);
+/// let truth = normal.score_difference(samples.view())?;
+/// let error = unmix::PhamSfd.estimate(samples.view())? - &truth;
+/// assert!(error.pow2().sum() < 0.15 * truth.pow2().sum());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, Default)]
 pub struct PhamSfd;
 

@@ -13,6 +13,20 @@ const DEGREE: usize = 3;
 ///
 /// It takes any number of columns. It cannot follow a multimodal density, which keeps a descent out
 /// of some spurious minima.
+///
+/// ```
+/// use unmix::SfdEstimator;
+///
+/// # use ndarray::array;
+/// # let (weights, means) = (array![1.0], array![[0.0, 0.0]]);
+/// let covariances = array![[[1.0, 0.6], [0.6, 1.0]]];
+/// let normal = unmix::JointMixture::new(weights.view(), means.view(), covariances.view())?;
+/// let samples = normal.sample(5000, 0);
+/// let truth = normal.score_difference(samples.view())?;
+/// let error = unmix::PolynomialSfd.estimate(samples.view())? - &truth;
+/// assert!(error.pow2().sum() < 0.02 * truth.pow2().sum());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, Default)]
 pub struct PolynomialSfd;
 
