@@ -1,5 +1,7 @@
 //! Bahmani, Babaie-Zadeh and Jutten: estimators of the score function difference against the truth.
 
+use std::f64::consts::FRAC_PI_2;
+
 use unmix::{
     Comparison, ComparisonPoint, HistogramSfd, KernelSfd, MixtureSfd, PhamSfd, PolynomialSfd,
     SfdEstimator,
@@ -59,14 +61,19 @@ type Curve = Vec<(f64, f64)>;
 type Results = Vec<ComparisonPoint>;
 
 pub(super) fn section() -> Result<(Section, Vec<Finding>)> {
-    let comparison = Comparison::default();
+    let comparison = Comparison::default().angles((0..=9).map(|at| f64::from(5 * at).to_radians()));
     let (mut information, mut energy) = (Curve::new(), Curve::new());
-    for degrees in (0..=90).map(f64::from) {
+    for degrees in (0..=45).map(f64::from) {
         let law = comparison.law(degrees.to_radians())?;
         information.push((degrees, law.mutual_information()));
         energy.push((degrees, law.score_difference_energy()));
     }
-    let results = ENTRANTS.iter().map(|entrant| comparison.run(entrant.estimator));
+    let [information, energy] =
+        [information, energy].map(|half| mirrored(half, |it| it.0 = 90.0 - it.0));
+    let reflect = |it: &mut ComparisonPoint| {
+        (it.angle, it.slope, it.true_slope) = (FRAC_PI_2 - it.angle, -it.slope, -it.true_slope);
+    };
+    let results = ENTRANTS.iter().map(|it| Ok(mirrored(comparison.run(it.estimator)?, reflect)));
     let results = results.collect::<Result<Vec<_>>>()?;
     let (growth, growth_findings) = remarks::sample_size()?;
     let (trap, trap_findings) = remarks::trap(&results[0])?;
@@ -91,7 +98,8 @@ pub(super) fn section() -> Result<(Section, Vec<Finding>)> {
             "The score function difference β is the gradient of mutual information. The paper \
              rotates two independent sources, each with modes at ±1 of width 0.5, and compares the \
              exact energy C = E‖β‖² with that of five estimators. Each point below is the mean of \
-             100 draws of 500 samples, as there. The paper gives these results as curves and \
+             100 draws of 500 samples, as there. The case is symmetric about 45°, so the curves \
+             are computed up to there and mirrored. The paper gives these results as curves and \
              claims, without tables. It also leaves the estimators' settings open, so the heights \
              of its curves may differ from ours.",
         ),
@@ -111,6 +119,13 @@ pub(super) fn section() -> Result<(Section, Vec<Finding>)> {
         blocks,
     };
     Ok((section, findings))
+}
+
+/// A quarter turn from its first half. The law at 90° − θ is that at θ with its columns swapped.
+fn mirrored<T: Copy>(half: Vec<T>, reflect: impl Fn(&mut T)) -> Vec<T> {
+    let mut rest: Vec<T> = half.iter().rev().skip(1).copied().collect();
+    rest.iter_mut().for_each(reflect);
+    [half, rest].concat()
 }
 
 impl Entrant {
@@ -186,7 +201,6 @@ fn energy_table(information: &Curve, results: &[Results]) -> Block {
     };
     let columns =
         ["θ", "Exact I", "Exact C"].into_iter().chain(ENTRANTS.map(|entrant| entrant.name));
-    let caption =
-        "Mutual information in nats, and each estimator's energy. The case is symmetric about 45°.";
+    let caption = "Mutual information in nats, and each estimator's energy";
     Block::table(caption, columns, (0..=results[0].len() / 2).map(row))
 }
