@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
+use unmix::Threads;
 use unmix_io::{Destination, Model, Recording};
 
 use crate::console;
@@ -37,7 +38,7 @@ pub struct Reading {
 impl Reading {
     /// `usual_rate` serves where neither the user nor the file gives one.
     pub fn open(&self, path: &Path, usual_rate: Option<f64>) -> Result<Recording> {
-        let recording = Recording::open(path)?;
+        let recording = Recording::open_on(path, Threads::new(self.threads))?;
         recording.notes().iter().for_each(|note| console::note(path, note));
         let holds_none = recording.channels().iter().all(|channel| channel.rate.is_none());
         match self.rate.or(usual_rate.filter(|_| holds_none)) {

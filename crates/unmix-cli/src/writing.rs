@@ -34,7 +34,7 @@ impl Writing {
         samples: &dyn Samples,
         write: impl FnOnce(&dyn Samples) -> unmix_io::Result<Staged>,
     ) -> Result<()> {
-        let bar = console::progress(Some(samples.size().0 as u64));
+        let bar = console::progress(Some(samples.size().0 as u64)).with_message("writing");
         let staged = write(&Watched { samples, bar, interrupt: &self.interrupt });
         self.add(staged.map_err(|error| match error.problem {
             unmix_io::Problem::Samples(cause) => Failure::about(signals, cause),
@@ -91,12 +91,8 @@ impl Samples for Watched<'_> {
             return Err(unmix::Error::Cancelled);
         }
         // Some formats take a pass for the range before the one that writes.
-        if first == 0 {
-            self.bar.set_message(if self.bar.position() == 0 {
-                "writing"
-            } else {
-                "writing, pass 2"
-            });
+        if Some(self.bar.position()) >= self.bar.length() {
+            self.bar.set_message("writing, pass 2");
             self.bar.set_position(0);
         }
         self.bar.inc(block.nrows() as u64);

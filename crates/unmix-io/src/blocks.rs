@@ -1,7 +1,9 @@
 //! Walking through samples in bounded memory.
 
-use ndarray::{Array2, ArrayView2, s};
-use unmix::Samples;
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView2};
+use unmix::{Samples, Threads};
 
 use crate::Problem;
 
@@ -13,20 +15,32 @@ pub(crate) fn rows_per_block(channels: usize) -> usize {
     (BLOCK_VALUES / channels.max(1)).next_power_of_two()
 }
 
-/// Calls `visit` with each block's first row and its values, in order.
-pub(crate) fn for_each_block(
+/// Cuts `rows` at the multiples of `period`.
+pub(crate) fn split(rows: Range<usize>, period: usize) -> impl Iterator<Item = Range<usize>> {
+    (rows.start / period..rows.end.div_ceil(period))
+        .map(move |i| (i * period).max(rows.start)..((i + 1) * period).min(rows.end))
+        .filter(|part| !part.is_empty())
+}
+
+/// `work` of the first row and the values of each block within `rows`, in order.
+pub(crate) fn map_blocks<T: Send>(
     samples: &dyn Samples,
-    mut visit: impl FnMut(usize, ArrayView2<'_, f64>) -> Result<(), Problem>,
-) -> Result<(), Problem> {
-    let (rows, channels) = samples.size();
-    let step = rows_per_block(channels);
-    let mut buffer = Array2::zeros((step.min(rows), channels));
-    for first in (0..rows).step_by(step) {
-        let mut block = buffer.slice_mut(s![..step.min(rows - first), ..]);
-        samples.read(first, block.view_mut())?;
-        visit(first, block.view())?;
-    }
-    Ok(())
+    rows: Range<usize>,
+    threads: &Threads,
+    work: impl Fn(usize, ArrayView2<'_, f64>) -> Result<T, Problem> + Sync,
+) -> Result<Vec<T>, Problem> {
+    let channels = samples.size().1;
+    let blocks = split(rows.clone(), rows_per_block(channels));
+    threads.try_map(sharing_cost(rows.len(), channels), blocks, |rows| {
+        let mut block = Array2::zeros((rows.len(), channels));
+        samples.read(rows.start, block.view_mut())?;
+        work(rows.start, block.view())
+    })
+}
+
+/// Roughly the nanoseconds of work that other threads could take: that past the first block.
+pub(crate) fn sharing_cost(rows: usize, channels: usize) -> usize {
+    4 * channels * rows.saturating_sub(rows_per_block(channels))
 }
 
 /// The lowest and the highest of some values. A NaN among them makes it infinite.
@@ -39,25 +53,29 @@ pub(crate) struct Extent {
 impl Extent {
     pub const EMPTY: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
 
-    pub fn of_channels(samples: &dyn Samples) -> Result<Vec<Self>, Problem> {
-        let mut extents = vec![Self::EMPTY; samples.size().1];
-        for_each_block(samples, |_, block| {
-            Self::stretch_each(&mut extents, block);
-            Ok(())
-        })?;
-        Ok(extents)
+    pub fn of_channels(samples: &dyn Samples, threads: &Threads) -> Result<Vec<Self>, Problem> {
+        let (rows, channels) = samples.size();
+        let blocks = map_blocks(samples, 0..rows, threads, |_, block| Ok(Self::of_columns(block)))?;
+        let whole = |c| blocks.iter().fold(Self::EMPTY, |whole, block| whole.joined(block[c]));
+        Ok((0..channels).map(whole).collect())
     }
 
-    pub fn stretch_each(extents: &mut [Self], block: ArrayView2<'_, f64>) {
-        for row in block.rows() {
+    pub fn of_columns(block: ArrayView2<'_, f64>) -> Vec<Self> {
+        let mut extents = vec![Self::EMPTY; block.ncols()];
+        let values = block.as_standard_layout();
+        for row in values.as_slice().expect("the layout is standard").chunks_exact(extents.len()) {
             for (extent, &value) in extents.iter_mut().zip(row) {
                 if !(extent.low <= value && value <= extent.high) {
-                    extent.low = extent.low.min(value);
-                    extent.high =
-                        extent.high.max(if value.is_nan() { f64::INFINITY } else { value });
+                    let high = if value.is_nan() { f64::INFINITY } else { value };
+                    *extent = extent.joined(Self { low: value, high });
                 }
             }
         }
+        extents
+    }
+
+    pub fn joined(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
     pub fn covers(self, other: Self) -> bool {

@@ -11,6 +11,15 @@ use crate::{Problem, Result};
 /// A path that may be written to.
 ///
 /// Make it before the work starts, so that a refusal comes at once.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("notes.txt");
+/// let destination = unmix_io::Destination::new(&path, false, &[])?;
+/// assert_eq!(destination.write(b"whole")?.commit()?, destination.path());
+/// assert_eq!(std::fs::read(&path)?, b"whole");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Destination {
     path: PathBuf,
@@ -20,6 +29,18 @@ pub struct Destination {
 impl Destination {
     /// Refuses a path that is one of `inputs` under any name, and one that exists unless
     /// `overwrite` is set.
+    ///
+    /// ```
+    /// use unmix_io::Destination;
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// let path = folder.path().join("rest.csv");
+    /// std::fs::write(&path, "1,2")?;
+    /// assert!(Destination::new(&path, false, &[]).is_err());
+    /// assert!(Destination::new(&path, true, &[]).is_ok());
+    /// assert!(Destination::new(&path, true, &[&path]).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(path: impl Into<PathBuf>, overwrite: bool, inputs: &[&Path]) -> Result<Self> {
         let path = path.into();
         let exists = match path.symlink_metadata() {
@@ -85,6 +106,16 @@ impl Destination {
 /// A finished file that does not have its name yet. Dropping it deletes it.
 ///
 /// Stage all of a job's files before committing any, so that a failure leaves none.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("notes.txt");
+/// let staged = unmix_io::Destination::new(&path, false, &[])?.write(b"whole")?;
+/// assert!(staged.notes().is_empty() && !path.exists());
+/// staged.commit()?;
+/// assert!(path.exists());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 #[must_use = "the file is deleted unless it is committed"]
 pub struct Staged {

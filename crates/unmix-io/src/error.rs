@@ -7,6 +7,11 @@ use std::path::{Path, PathBuf};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A [`Problem`], and the file that has it.
+///
+/// ```
+/// let error = unmix_io::Recording::from_bytes("rest.edf", Vec::new()).err().unwrap();
+/// assert_eq!(error.to_string(), "rest.edf, byte 0: the file is empty");
+/// ```
 #[derive(Debug, thiserror::Error)]
 pub struct Error {
     /// The file that was being read or written.
@@ -30,6 +35,14 @@ impl fmt::Display for Error {
 }
 
 /// What is wrong with a file, or with what was asked of it.
+///
+/// ```
+/// let table = "Fz,Cz\n1,2\nn/a,4\n";
+/// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+/// let problem = recording.select(&[0]).err().unwrap().problem;
+/// assert!(matches!(problem, unmix_io::Problem::NotANumber { line: 3, .. }));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {

@@ -5,6 +5,13 @@ use std::path::Path;
 use crate::{Problem, Result};
 
 /// A kind of file that holds a recording.
+///
+/// ```
+/// let recording = unmix_io::Recording::from_bytes("rest", "1 2".into())?;
+/// assert_eq!(recording.format(), unmix_io::Format::Table);
+/// assert_eq!(recording.format().extension(), "csv");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -40,6 +47,14 @@ const EXTENSIONS: [(&str, Format); 12] = [
 
 impl Format {
     /// The format in which `path` will be written, which its extension chooses.
+    ///
+    /// ```
+    /// use unmix_io::Format;
+    ///
+    /// assert_eq!(Format::of_output("clean.EDF".as_ref())?, Format::Edf);
+    /// assert!(Format::of_output("clean.flac".as_ref()).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn of_output(path: &Path) -> Result<Self> {
         Self::named_by(path).filter(|&format| format != Self::Flac).ok_or_else(|| {
             let known = ".edf, .bdf, .wav, .npy, .csv, .tsv, .txt or .dat";

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{Seek, Write};
 
-use unmix::Samples;
+use unmix::{Samples, Threads};
 
 use crate::binary::{Bytes, Column, Encoding, Grid, Layout, Number};
 use crate::recording::{Contents, Original};
@@ -98,14 +98,20 @@ fn shape(entry: &str) -> Result<(usize, usize), Problem> {
     }
 }
 
-pub(crate) fn write(file: &mut File, samples: &dyn Samples) -> Result<(), Problem> {
+pub(crate) fn write(
+    file: &mut File,
+    samples: &dyn Samples,
+    threads: &Threads,
+) -> Result<(), Problem> {
     // The samples start at a multiple of 64 bytes, and any shape fits in 128.
     const LENGTH: u8 = 128 - 10;
     let size = samples.size();
     let header = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': {size:?}, }}");
     let header = format!("{header:0$}\n", usize::from(LENGTH) - 1);
     file.write_all(&[MAGIC, &[1, 0, LENGTH, 0], header.as_bytes()].concat())?;
-    Grid::interleaved(128, size, Number::F64.little_endian()).overwrite(file, samples).map(drop)
+    Grid::interleaved(128, size, Number::F64.little_endian())
+        .overwrite(file, samples, threads)
+        .map(drop)
 }
 
 /// `whole` is every channel, with the replacements in place.
@@ -115,14 +121,13 @@ pub(crate) fn replace(
     replacements: &dyn Samples,
     whole: &dyn Samples,
 ) -> Result<Vec<String>, Problem> {
-    selection.recording().contents.bytes.copy_to(file)?;
-    let changes = selection.grid.overwrite(file, replacements)?;
+    let changes = selection.copy_with(replacements, file)?;
     let is_fine = matches!(selection.grid.layout.encoding.number, Number::F32 | Number::F64);
     if is_fine || changes.iter().all(Option::is_none) {
         return Ok(Vec::new());
     }
     file.set_len(0)?;
     file.rewind()?;
-    write(file, whole)?;
+    write(file, whole, selection.threads())?;
     Ok(vec!["the input's type cannot hold the new values, so the array is float64".into()])
 }

@@ -8,10 +8,10 @@ use pyo3::prelude::*;
 use unmix::Samples;
 use unmix_io::{Channel, Format, Kind, Recording, Selection};
 
-use crate::running::{Signals, file_error, value_error};
+use crate::running::{Signals, file_error};
 
-/// A block stays in cache, and Ctrl-C is heard between blocks.
-const BLOCK_VALUES: usize = 1 << 18;
+/// Ctrl-C is heard between blocks of this many values.
+const BLOCK_VALUES: usize = 1 << 24;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(read, module)?)
@@ -67,9 +67,9 @@ fn load<'py>(py: Python<'py>, selection: &Selection<'_>) -> PyResult<Bound<'py, 
     let outcome = py.detach(|| {
         let blocks = values.axis_chunks_iter_mut(Axis(0), rows).enumerate();
         let mut blocks = blocks.take_while(|_| signals.check().is_continue());
-        blocks.try_for_each(|(index, block)| selection.read(index * rows, block))
+        blocks.try_for_each(|(index, block)| selection.load_into(index * rows, block))
     });
     signals.finish()?;
-    outcome.map_err(value_error)?;
+    outcome.map_err(file_error)?;
     Ok(array)
 }

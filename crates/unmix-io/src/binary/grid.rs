@@ -6,19 +6,23 @@
 use std::fs::File;
 use std::io;
 use std::ops::Range;
+use std::sync::Mutex;
 
-use ndarray::{ArrayView1, ArrayViewMut1, ArrayViewMut2, s};
+use ndarray::{ArrayView2, ArrayViewMut2, s};
 use positioned_io::{ReadAt, WriteAt};
-use unmix::Samples;
+use unmix::{Samples, Threads};
 
-use super::encoding::{Encoding, Loop};
+use super::encoding::Encoding;
+use super::run::{Load, Store};
 use crate::Problem;
-use crate::blocks::{Extent, for_each_block};
+use crate::blocks::{Extent, map_blocks, split};
 
 /// Small records are fetched this many bytes at a time, which stays in cache.
 const TILE_BYTES: u64 = 1 << 15;
 /// Larger records are never fetched whole.
 const LARGEST_TILE_BYTES: u64 = 1 << 22;
+/// Going down a column of a row-major block, this many rows stay in the first cache for the next.
+const ROWS_IN_CACHE: usize = 64;
 
 /// Where the records are.
 #[derive(Clone, Copy, Debug)]
@@ -105,7 +109,7 @@ impl Grid {
                 number.run(Load { bytes: &buffer, stride, big_endian, column, values });
                 continue;
             }
-            for (c, rows, at) in self.runs(&tile) {
+            for (c, rows, at) in self.runs(&tile, block.is_standard_layout()) {
                 let values = block.slice_mut(s![rows.start - first..rows.end - first, c]);
                 let (stride, column) = (self.stride(), self.columns[c]);
                 number.run(Load { bytes: &buffer[at..], stride, big_endian, column, values });
@@ -122,33 +126,54 @@ impl Grid {
         &self,
         file: &mut File,
         samples: &dyn Samples,
+        threads: &Threads,
     ) -> Result<Vec<Option<Extent>>, Problem> {
         if file.metadata()?.len() < self.end() {
             file.set_len(self.end())?;
         }
-        let Encoding { number, big_endian } = self.layout.encoding;
-        let mut extents = vec![Extent::EMPTY; self.columns.len()];
-        let mut changes = vec![false; self.columns.len()];
-        let mut buffer = Vec::new();
-        for_each_block(samples, |first, block| {
-            Extent::stretch_each(&mut extents, block);
-            for tile in self.tiles(first..first + block.nrows()) {
-                tile.fetch(file, &mut buffer)?;
-                for (c, rows, at) in self.runs(&tile) {
-                    number.run(Store {
-                        bytes: &mut buffer[at..],
-                        stride: self.stride(),
-                        big_endian,
-                        column: self.columns[c],
-                        values: block.slice(s![rows.start - first..rows.end - first, c]),
-                        changed: &mut changes[c],
-                    });
-                }
-                file.write_all_at(tile.bytes.start, &buffer)?;
-            }
-            Ok(())
+        let seams = Mutex::new(());
+        let blocks = map_blocks(samples, 0..samples.size().0, threads, |first, block| {
+            Ok((
+                self.store(&mut file.try_clone()?, first, block, &seams)?,
+                Extent::of_columns(block),
+            ))
         })?;
-        Ok(changes.into_iter().zip(extents).map(|(changed, e)| changed.then_some(e)).collect())
+        let change = |c: usize| {
+            let whole = blocks.iter().fold(Extent::EMPTY, |whole, block| whole.joined(block.1[c]));
+            blocks.iter().any(|block| block.0[c]).then_some(whole)
+        };
+        Ok((0..self.columns.len()).map(change).collect())
+    }
+
+    /// Stores the rows from `first` on, and tells for each column whether something changed.
+    fn store(
+        &self,
+        file: &mut File,
+        first: usize,
+        block: ArrayView2<'_, f64>,
+        seams: &Mutex<()>,
+    ) -> io::Result<Vec<bool>> {
+        let Encoding { number, big_endian } = self.layout.encoding;
+        let (mut changes, mut buffer) = (vec![false; self.columns.len()], Vec::new());
+        for tile in self.tiles(first..first + block.nrows()) {
+            // Part of a record belongs to another block, which another thread may be storing.
+            let is_seam =
+                [tile.rows.start, tile.rows.end].map(|row| row % self.per_record()) != [0, 0];
+            let _turn = is_seam.then(|| seams.lock());
+            tile.fetch(file, &mut buffer)?;
+            for (c, rows, at) in self.runs(&tile, block.is_standard_layout()) {
+                number.run(Store {
+                    bytes: &mut buffer[at..],
+                    stride: self.stride(),
+                    big_endian,
+                    column: self.columns[c],
+                    values: block.slice(s![rows.start - first..rows.end - first, c]),
+                    changed: &mut changes[c],
+                });
+            }
+            file.write_all_at(tile.bytes.start, &buffer)?;
+        }
+        Ok(changes)
     }
 
     /// Whether the file holds just these columns, as a row-major array on one scale.
@@ -194,9 +219,16 @@ impl Grid {
     }
 
     /// A tile's evenly spaced numbers: their column, their rows and where in the tile they start.
-    fn runs(&self, tile: &Tile) -> impl Iterator<Item = (usize, Range<usize>, usize)> {
+    fn runs(
+        &self,
+        tile: &Tile,
+        is_row_major: bool,
+    ) -> impl Iterator<Item = (usize, Range<usize>, usize)> {
         let period = if self.per_record() == 1 { usize::MAX } else { self.per_record() };
-        split(tile.rows.clone(), period).flat_map(move |rows| {
+        let longest =
+            if is_row_major && self.columns.len() > 8 { ROWS_IN_CACHE } else { usize::MAX };
+        let parts = split(tile.rows.clone(), period).flat_map(move |rows| split(rows, longest));
+        parts.flat_map(move |rows| {
             tile.columns.clone().map(move |c| {
                 (c, rows.clone(), (self.position(rows.start, c) - tile.bytes.start) as usize)
             })
@@ -208,67 +240,5 @@ impl Tile {
     fn fetch(&self, source: &impl ReadAt, buffer: &mut Vec<u8>) -> io::Result<()> {
         buffer.resize((self.bytes.end - self.bytes.start) as usize, 0);
         source.read_exact_at(self.bytes.start, buffer)
-    }
-}
-
-/// Cuts `rows` at the multiples of `period`.
-fn split(rows: Range<usize>, period: usize) -> impl Iterator<Item = Range<usize>> {
-    (rows.start / period..rows.end.div_ceil(period))
-        .map(move |i| (i * period).max(rows.start)..((i + 1) * period).min(rows.end))
-        .filter(|part| !part.is_empty())
-}
-
-fn ordered<const N: usize>(mut bytes: [u8; N], big_endian: bool) -> [u8; N] {
-    if big_endian {
-        bytes.reverse();
-    }
-    bytes
-}
-
-struct Load<'a> {
-    bytes: &'a [u8],
-    stride: usize,
-    big_endian: bool,
-    column: Column,
-    values: ArrayViewMut1<'a, f64>,
-}
-
-impl Loop for Load<'_> {
-    fn run<const N: usize>(self, load: impl Fn([u8; N]) -> f64, _: impl Fn(f64) -> [u8; N]) {
-        let Self { bytes, stride, big_endian, column: Column { shift, gain, .. }, mut values } =
-            self;
-        let value = |stored: &[u8; N]| (load(ordered(*stored, big_endian)) + shift) * gain;
-        // With both sides contiguous the compiler uses vector instructions.
-        if let Some(values) = values.as_slice_mut().filter(|_| stride == N) {
-            values.iter_mut().zip(bytes.as_chunks().0).for_each(|(to, from)| *to = value(from));
-            return;
-        }
-        for i in 0..values.len() {
-            values[i] = value(bytes[i * stride..].first_chunk().expect("the tile holds the run"));
-        }
-    }
-}
-
-struct Store<'a> {
-    bytes: &'a mut [u8],
-    stride: usize,
-    big_endian: bool,
-    column: Column,
-    values: ArrayView1<'a, f64>,
-    changed: &'a mut bool,
-}
-
-impl Loop for Store<'_> {
-    fn run<const N: usize>(self, load: impl Fn([u8; N]) -> f64, store: impl Fn(f64) -> [u8; N]) {
-        let Column { shift, gain, .. } = self.column;
-        for i in 0..self.values.len() {
-            let stored = self.bytes[i * self.stride..].first_chunk_mut();
-            let stored = stored.expect("the tile holds the run");
-            let old = (load(ordered(*stored, self.big_endian)) + shift) * gain;
-            if old.to_bits() != self.values[i].to_bits() {
-                *stored = ordered(store(self.values[i] / gain - shift), self.big_endian);
-                *self.changed = true;
-            }
-        }
     }
 }

@@ -3,6 +3,7 @@
 mod bytes;
 mod encoding;
 mod grid;
+mod run;
 
 pub(crate) use bytes::Bytes;
 pub(crate) use encoding::{Encoding, Number};

@@ -69,7 +69,8 @@ impl Header {
 
     pub(super) fn blank(format: Format, signals: usize) -> Self {
         let mut header = Self { format, signals, bytes: vec![b' '; BLOCK * (signals + 1)] };
-        header.set(VERSION, if format == Format::Bdf { "\u{ff}BIOSEMI" } else { "0" });
+        let version = if format == Format::Bdf { b"\xffBIOSEMI" } else { b"0       " };
+        header.bytes[..VERSION.width].copy_from_slice(version);
         header.set(HEADER_BYTES, &header.bytes.len().to_string());
         header.set(SIGNALS, &signals.to_string());
         header
@@ -97,10 +98,14 @@ impl Header {
         is_count.then_some(number as usize).ok_or_else(|| self.fault(field, "a count"))
     }
 
-    /// Cuts `text` to the field's width, and replaces what Latin-1 cannot print.
+    /// Cuts `text` to the field's width, in the printable ASCII that the standard asks for.
     pub(super) fn set(&mut self, field: Field, text: &str) {
-        let byte = |letter: char| u8::try_from(letter).ok().filter(|_| !letter.is_control());
-        let padded = text.chars().map(|it| byte(it).unwrap_or(b'_')).chain(std::iter::repeat(b' '));
+        let byte = |letter: char| match letter {
+            ' '..='~' => letter as u8,
+            'µ' | 'μ' => b'u',
+            _ => b'_',
+        };
+        let padded = text.chars().map(byte).chain(std::iter::repeat(b' '));
         let place = self.place(field);
         self.bytes[place].iter_mut().zip(padded).for_each(|(to, from)| *to = from);
     }

@@ -14,8 +14,11 @@ use super::{annotations, range};
 use crate::binary::{Grid, Layout};
 use crate::blocks::Extent;
 use crate::error::abridged;
-use crate::recording::{Description, Original, Timeline};
+use crate::recording::{Description, Original, Timeline, plain_unit};
 use crate::{Annotation, Format, Problem, Selection, limits};
+
+/// The standard's limit of 61,440 bytes a record, less some room for annotations.
+const RECORD_BYTES: usize = 60_000;
 
 pub(crate) fn replace(
     file: &mut File,
@@ -23,19 +26,15 @@ pub(crate) fn replace(
     selection: &Selection<'_>,
     replacements: &dyn Samples,
 ) -> Result<Vec<String>, Problem> {
-    selection.recording().contents.bytes.copy_to(file)?;
-    let changes = selection.grid.overwrite(file, replacements)?;
+    let changes = selection.copy_with(replacements, file)?;
 
     let all_signals = header.data_signals(&header.columns()?.0);
     let signals: Vec<usize> = selection.indices().iter().map(|&c| all_signals[c]).collect();
     let (mut widened, mut names) = (header.clone(), Vec::new());
     for ((&signal, channel), change) in signals.iter().zip(selection.channels()).zip(changes) {
         let range = header.range(signal)?;
-        if let Some(Extent { low, high }) = change.filter(|&extent| !range.covers(extent)) {
-            widened.set_range(
-                signal,
-                Extent { low: low.min(range.low), high: high.max(range.high) },
-            )?;
+        if let Some(extent) = change.filter(|&extent| !range.covers(extent)) {
+            widened.set_range(signal, range.joined(extent))?;
             names.push(channel.name.clone());
         }
     }
@@ -45,7 +44,7 @@ pub(crate) fn replace(
     file.write_all_at(0, &widened.bytes)?;
     let (columns, _) = widened.columns()?;
     let columns = signals.iter().map(|&signal| columns[signal]).collect();
-    Grid { columns, ..selection.grid }.overwrite(file, replacements)?;
+    Grid { columns, ..selection.grid }.overwrite(file, replacements, selection.threads())?;
     Ok(vec![format!("the range is widened to hold the new values of {}", abridged(&names))])
 }
 
@@ -66,7 +65,7 @@ pub(crate) fn write(
     let continuity = if records.timeline.segments.len() > 1 { 'D' } else { 'C' };
     header.set(VARIANT, &format!("{name}+{continuity}"));
     header.set(RECORDS, &records.count.to_string());
-    for (c, extent) in Extent::of_channels(samples)?.into_iter().enumerate() {
+    for (c, extent) in Extent::of_channels(samples, description.threads)?.into_iter().enumerate() {
         header.set(LABEL.of(c), &description.name(c));
         if header.is_annotations(c) {
             header.set(LABEL.of(c), &format!("_{}", description.name(c)));
@@ -75,7 +74,7 @@ pub(crate) fn write(
             let (name, label) = (description.name(c), header.text(LABEL.of(c)));
             notes.push(format!("channel {name:?} is labelled {label:?}, to fit the format"));
         }
-        header.set(UNIT.of(c), &description.units[c]);
+        header.set(UNIT.of(c), &plain_unit(&description.units[c]));
         header.set(PER_RECORD.of(c), &records.rows_each.to_string());
         header.set_range(c, extent)?;
     }
@@ -91,7 +90,7 @@ pub(crate) fn write(
     let layout = Layout { start, records: records.count, record_bytes, encoding };
     let first_list = start + columns.remove(channels).offset;
     let grid = Grid { layout, columns };
-    grid.overwrite(file, &Padded { samples, rows: grid.rows() })?;
+    grid.overwrite(file, &Padded { samples, rows: grid.rows() }, description.threads)?;
     for record in 0..records.count {
         file.write_all_at(first_list + record as u64 * record_bytes, &records.annotations(record))?;
     }
@@ -119,7 +118,8 @@ impl Records {
         header.set(SESSION, "Startdate X X X X");
         header.set(START, "01.01.8500.00.00");
         let mut timeline = Timeline::default();
-        let mut rows_each = rows_per_record(rows, rate);
+        let mut rows_each =
+            rows_per_record(rows, rate, header.signals * header.sample().width() as usize);
         if let Some(origin) = description.origin {
             let contents = &origin.recording().contents;
             if let Original::Edf(old) = &contents.original {
@@ -166,13 +166,15 @@ impl Records {
     }
 }
 
-/// About a second's rows, or fewer if that avoids padding and still states the rate exactly.
-fn rows_per_record(rows: usize, rate: f64) -> usize {
+/// At most a second's rows, in a record that states the rate exactly and needs no padding if it can.
+fn rows_per_record(rows: usize, rate: f64, row_bytes: usize) -> usize {
     let second = (rate.round() as usize).clamp(1, 1_000_000);
     let is_exact = |&count: &usize| {
         range::nearest(count as f64 / rate).parse().is_ok_and(|it: f64| count as f64 / it == rate)
     };
-    (1..=second).rev().filter(|&count| rows.is_multiple_of(count)).find(is_exact).unwrap_or(second)
+    let mut exact = (1..=second.min(RECORD_BYTES / row_bytes)).rev().filter(is_exact);
+    let whole = exact.clone().find(|&count| rows.is_multiple_of(count));
+    whole.or_else(|| exact.next()).unwrap_or(second)
 }
 
 /// Samples whose last row is repeated, to fill the last record.

@@ -13,6 +13,19 @@ use crate::{Problem, Recording, Result, Selection};
 const SAME_RATE: f64 = 1e-4;
 
 /// A model, made ready for one recording.
+///
+/// ```
+/// # use ndarray::array;
+/// # let unmixing = unmix::Unmixing::from_parts(array![[0.1]], array![[10.0]], array![3.0], None)?;
+/// let table = "Cz,Fz\nmV,mV\n1,2\n3,4\n";
+/// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+/// let model = unmix_io::Model::new(unmixing).fitted_to(&recording.select(&[1])?);
+/// let in_volts = unmix_io::Recording::from_bytes("task.csv", "Fz,Cz\nV,V\n1,2\n3,4\n".into())?;
+/// let matched = model.matched(&in_volts)?;
+/// assert_eq!(matched.unmixing.as_linear().unwrap().components(), array![[100.0]]);
+/// assert!(matched.notes[0].contains("units"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[non_exhaustive]
 pub struct Matched<'a> {
     /// The model's channels, in the model's order.
@@ -26,6 +39,16 @@ pub struct Matched<'a> {
 impl Model {
     /// Finds the model's channels in `recording` by name, or by position where either has no names
     /// and both have equally many channels.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// # let unmixing = unmix::Unmixing::from_parts(array![[0.1]], array![[10.0]], array![3.0], None)?;
+    /// let table = "Cz,Fz\nmV,mV\n1,2\n3,4\n";
+    /// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+    /// let model = unmix_io::Model::new(unmixing).with_names(vec!["EEG FZ".into()]);
+    /// assert_eq!(model.matched(&recording)?.signals.indices(), [1]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn matched<'a>(&self, recording: &'a Recording) -> Result<Matched<'a>> {
         let mut notes = Vec::new();
         let signals = recording.select(&self.channels_in(recording, &mut notes)?)?;

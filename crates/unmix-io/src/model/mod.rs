@@ -49,6 +49,17 @@ pub struct Model {
 }
 
 /// A channel that a model was fitted on.
+///
+/// ```
+/// # use ndarray::array;
+/// # let unmixing = unmix::Unmixing::from_parts(array![[0.1]], array![[10.0]], array![3.0], None)?;
+/// let table = "Cz,Fz\nmV,mV\n1,2\n3,4\n";
+/// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+/// let model = unmix_io::Model::new(unmixing).fitted_to(&recording.select(&[1])?);
+/// let channel = &model.channels.unwrap()[0];
+/// assert_eq!((&*channel.name, &*channel.unit, channel.position), ("Fz", "mV", 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FittedChannel {
     /// The name by which it is found in other recordings.
@@ -62,6 +73,14 @@ pub struct FittedChannel {
 }
 
 /// The parts of a [`Fit`] that are saved.
+///
+/// ```
+/// # let recording = unmix::Comparison::default().law(0.5)?.sample(2000, 0);
+/// let fit = unmix::Ica::new().fit(&recording)?;
+/// let summary = unmix_io::FitSummary::from(&fit);
+/// assert!(summary.converged && summary.rank == Some(2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FitSummary {
     /// Whether the search came to rest.
@@ -91,6 +110,14 @@ impl From<&PostNonlinearFit> for FitSummary {
 
 impl Model {
     /// A model of a bare array. Set the other fields where they are known.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// # let unmixing = unmix::Unmixing::from_parts(array![[0.1]], array![[10.0]], array![3.0], None)?;
+    /// let model = unmix_io::Model::new(unmixing);
+    /// assert_eq!((model.method_name(), model.names()), ("ica", None));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(unmixing: impl Into<AnyUnmixing>) -> Self {
         let unmixing = unmixing.into();
         let rate = match &unmixing {
@@ -102,12 +129,33 @@ impl Model {
     }
 
     /// The model of a linear fit to `signals`.
+    ///
+    /// ```
+    /// # let samples = unmix::Comparison::default().law(0.5)?.sample(2000, 0);
+    /// # let rows = samples.outer_iter().map(|row| format!("{},{}\n", row[0], row[1]));
+    /// # let table = String::from("Fz,Cz\n") + &rows.collect::<String>();
+    /// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+    /// let signals = recording.select(&recording.signals(&[]))?;
+    /// let model = unmix_io::Model::of(&unmix::Ica::new().fit(&signals)?, &signals);
+    /// assert!(model.names() == Some(signals.names()) && model.fit.is_some());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn of(fit: &Fit, signals: &Selection<'_>) -> Self {
         let model = Self::new(fit.unmixing.clone()).fitted_to(signals);
         Self { method: fit.method, fit: Some(fit.into()), ..model }
     }
 
     /// Takes the channels and the rate from `signals`.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// # let unmixing = unmix::Unmixing::from_parts(array![[0.1]], array![[10.0]], array![3.0], None)?;
+    /// let table = "Cz,Fz\nmV,mV\n1,2\n3,4\n";
+    /// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+    /// let model = unmix_io::Model::new(unmixing).fitted_to(&recording.select(&[1])?);
+    /// assert_eq!(model.volts(), [Some(1e-3)]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn fitted_to(self, signals: &Selection<'_>) -> Self {
         let recording = signals.recording();
@@ -122,6 +170,14 @@ impl Model {
     }
 
     /// Names the channels, which are in the order of the matrices and have no stated unit.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// # let unmixing = unmix::Unmixing::from_parts(array![[0.1]], array![[10.0]], array![3.0], None)?;
+    /// let model = unmix_io::Model::new(unmixing).with_names(vec!["Fz".into()]);
+    /// assert_eq!(model.names().unwrap(), ["Fz"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn with_names(self, names: Vec<String>) -> Self {
         let channel = |(position, name)| FittedChannel { name, unit: String::new(), position };
@@ -134,6 +190,15 @@ impl Model {
     }
 
     /// Reads a model file. A damaged one is refused, and so is one that needs a later release.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("model.json");
+    /// std::fs::write(&path, r#"{"format": "unmix-model", "version": 2}"#)?;
+    /// let problem = unmix_io::Model::open(&path).unwrap_err().problem;
+    /// assert!(matches!(problem, unmix_io::Problem::NewerModel(_)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let read = || {
@@ -145,11 +210,29 @@ impl Model {
     }
 
     /// Reads `bytes` as [`open`](Self::open) would read a file called `name`.
+    ///
+    /// ```
+    /// let json = br#"{"format": "unmix-model", "version": 1, "method": "ica", "channels": null,
+    ///                 "high_pass": null, "mean": [3], "components": [[0.1]], "mixing": [[10]]}"#;
+    /// assert_eq!(unmix_io::Model::from_bytes("model.json", json)?.unmixing.size(), (1, 1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
         file::decode(bytes).map_err(|problem| problem.in_file(name.as_ref()))
     }
 
     /// Writes the model file. A model that could not be read back is refused.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// # let unmixing = unmix::Unmixing::from_parts(array![[0.1]], array![[10.0]], array![3.0], None)?;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("model.json");
+    /// let destination = unmix_io::Destination::new(&path, false, &[])?;
+    /// unmix_io::Model::new(unmixing).write(&destination)?.commit()?;
+    /// assert!(std::fs::read_to_string(&path)?.contains(r#""format": "unmix-model""#));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn write(&self, destination: &Destination) -> Result<Staged> {
         let text = file::encode(self).map_err(|problem| problem.in_file(destination.path()))?;
         destination.write(text.as_bytes())

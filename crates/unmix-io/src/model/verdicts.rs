@@ -4,6 +4,14 @@ use serde::{Deserialize, Serialize};
 use unmix::{Judgement, Trust};
 
 /// The parts of a [`Trust`] that are saved.
+///
+/// ```
+/// # let recording = unmix::Comparison::default().law(0.5)?.sample(2000, 0);
+/// let fit = unmix::Ica::new().fit(&recording)?;
+/// let verdicts = unmix_io::Verdicts::from(&unmix::Ica::new().trust(&fit.unmixing, &recording)?);
+/// assert!(verdicts.components.len() == 2 && verdicts.groups.is_empty() && !verdicts.delayed);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdicts {
     /// One for each component, in order.
@@ -15,6 +23,14 @@ pub struct Verdicts {
 }
 
 /// The parts of a [`Judgement`] that are saved.
+///
+/// ```
+/// # let recording = unmix::Comparison::default().law(0.5)?.sample(2000, 0);
+/// let fit = unmix::Ica::new().fit(&recording)?;
+/// let trust = unmix::Ica::new().trust(&fit.unmixing, &recording)?;
+/// assert_eq!(unmix_io::ComponentVerdict::from(&trust.components[0]).verdict, "reliable");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ComponentVerdict {
     /// `reliable`, `dependent` or `unreliable`.

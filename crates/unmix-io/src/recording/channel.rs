@@ -5,6 +5,14 @@ use std::collections::{HashMap, HashSet};
 use crate::binary::Column;
 
 /// One signal of a recording, or one column of a table.
+///
+/// ```
+/// let table = "time,Fz\ns,uV\n0,1\n0.5,3\n";
+/// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+/// let channel = &recording.channels()[1];
+/// assert_eq!((&*channel.name, &*channel.unit, channel.rate), ("Fz", "uV", Some(2.0)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Channel {
     /// A name that no other channel of the recording has. Repeated labels get `-0`, `-1` and so on.
@@ -23,6 +31,15 @@ pub struct Channel {
 }
 
 /// What a channel seems to hold, going by its name, unit and place.
+///
+/// ```
+/// use unmix_io::Kind::{Signal, Time, Trigger};
+///
+/// let table = "time,Fz,Cz,marker\n0,1,2,0\n0.5,3,4,7\n";
+/// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+/// assert!(recording.channels().iter().map(|it| it.kind).eq([Time, Signal, Signal, Trigger]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kind {
@@ -45,41 +62,33 @@ impl Channel {
     }
 }
 
+/// Devices also write the micro sign in UTF-8 and Shift JIS, which EDF's reader takes for Latin-1.
+const MICRO_SIGNS: [&str; 5] = ["µ", "μ", "Âµ", "Î¼", "\u{83}Ê"];
+
+/// `unit` with a `u` for its micro sign.
+pub(crate) fn plain_unit(unit: &str) -> String {
+    let rest = MICRO_SIGNS.iter().find_map(|sign| unit.strip_prefix(sign));
+    rest.map_or_else(|| unit.to_owned(), |rest| format!("u{rest}"))
+}
+
 /// How many volts `unit` is, if it is a voltage.
 pub(crate) fn volts(unit: &str) -> Option<f64> {
-    let unit = unit.to_lowercase();
+    let unit = plain_unit(unit).to_lowercase();
     let unit = unit.strip_suffix("olts").or(unit.strip_suffix("olt")).unwrap_or(&unit);
     match unit.strip_suffix('v')? {
         "" => Some(1.0),
         "m" | "milli" => Some(1e-3),
-        // Devices also write the micro sign in UTF-8 and Shift JIS, which is read as Latin-1.
-        "u" | "micro" | "µ" | "μ" | "âµ" | "î¼" | "\u{83}ê" => Some(1e-6),
+        "u" | "micro" => Some(1e-6),
         "n" | "nano" => Some(1e-9),
         _ => None,
     }
 }
 
 pub(crate) fn is_trigger(name: &str) -> bool {
-    const WORDS: [&str; 16] = [
-        "status",
-        "trigger",
-        "triggers",
-        "trig",
-        "dtrig",
-        "trg",
-        "stim",
-        "sti",
-        "event",
-        "events",
-        "marker",
-        "markers",
-        "mkr",
-        "annotation",
-        "annotations",
-        "label",
-    ];
+    const WORDS: &str = "status trigger triggers trig dtrig trg stim sti event events marker \
+                         markers mkr annotation annotations label";
     let mut words = name.split(|letter: char| !letter.is_alphabetic());
-    words.any(|word| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)))
+    words.any(|word| WORDS.split(' ').any(|known| word.eq_ignore_ascii_case(known)))
 }
 
 /// Numbers repeated names as MNE does, so that a model means the same channels there.

@@ -1,18 +1,32 @@
 //! Some channels of a recording, as samples.
 
+use std::collections::BTreeSet;
+use std::fs::File;
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayViewMut2, Axis, ShapeBuilder};
-use unmix::Samples;
+use unmix::{Samples, Threads};
 
 use super::{Channel, Recording};
 use crate::binary::Grid;
-use crate::blocks::rows_per_block;
+use crate::blocks::{Extent, rows_per_block, sharing_cost};
 use crate::{Problem, Result};
 
 /// Channels of a [`Recording`] that share a rate, in the file's physical units.
 ///
 /// It is a [`Samples`] that reads only the rows it is asked for.
+///
+/// ```
+/// use unmix::Samples;
+///
+/// let table = "time,Fz,Cz\n0,1,2\n0.5,3,4\n";
+/// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+/// let selection = recording.select(&[2])?;
+/// assert_eq!((selection.size(), selection.rate()), ((2, 1), Some(2.0)));
+/// assert!(selection.names() == ["Cz"] && selection.indices() == [2]);
+/// assert!(selection.others().iter().map(|it| &it.name).eq(["time", "Fz"]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Selection<'a> {
     recording: &'a Recording,
     indices: Vec<usize>,
@@ -70,6 +84,14 @@ impl<'a> Selection<'a> {
 
     /// The row nearest to a time in seconds from the first sample, or the number of rows for a
     /// time past the end. Gaps count as time.
+    ///
+    /// ```
+    /// let table = "time,Fz,Cz\n0,1,2\n0.5,3,4\n";
+    /// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+    /// let selection = recording.select(&[1])?;
+    /// assert_eq!((selection.row_at(0.4)?, selection.row_at(60.0)?), (1, 2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn row_at(&self, seconds: f64) -> Result<usize> {
         let rate = self.rate().ok_or_else(|| Problem::NeedsRate.in_file(self.recording.path()))?;
         let row = self.recording.contents.timeline.row_at(seconds, self.grid.per_record(), rate);
@@ -77,25 +99,70 @@ impl<'a> Selection<'a> {
     }
 
     /// The rows under annotations that start with `BAD`, in any letter case. They may overlap.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// let path = folder.path().join("short.edf");
+    /// let destination = unmix_io::Destination::new(&path, false, &[])?;
+    /// let (samples, names) = (ndarray::Array2::<f64>::zeros((101, 1)), ["Fz".into()]);
+    /// unmix_io::write_recording(&samples, &names, "uV", Some(256.0), &destination)?.commit()?;
+    ///
+    /// // The samples fill no whole record, so the rest of it is marked as bad.
+    /// let recording = unmix_io::Recording::open(&path)?;
+    /// assert_eq!(recording.select(&[0])?.bad_rows(), [101..256]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn bad_rows(&self) -> Vec<Range<usize>> {
-        let is_bad = |text: &str| text.get(..3).is_some_and(|it| it.eq_ignore_ascii_case("bad"));
-        let annotations = self.recording.annotations().iter().filter(|it| is_bad(&it.text));
-        annotations
-            .filter_map(|it| {
-                Some(self.row_at(it.onset).ok()?..self.row_at(it.onset + it.duration?).ok()?)
-            })
-            .filter(|rows| !rows.is_empty())
-            .collect()
+        let bad = self.recording.annotations().iter().filter(|it| it.starts_with("bad"));
+        bad.filter_map(|it| {
+            Some(self.row_at(it.onset).ok()?..self.row_at(it.onset + it.duration?).ok()?)
+        })
+        .filter(|rows| !rows.is_empty())
+        .collect()
     }
 
     /// Every sample, as (rows, channels), in the memory order that is nearest to the file's.
+    ///
+    /// ```
+    /// let table = "time,Fz,Cz\n0,1,2\n0.5,3,4\n";
+    /// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+    /// assert_eq!(recording.select(&[1])?.load()?, ndarray::array![[1.0], [3.0]]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn load(&self) -> Result<Array2<f64>> {
         let mut array = Array2::zeros(self.size().set_f(self.grid.per_record() > 1));
-        let step = rows_per_block(self.indices.len());
-        for (i, block) in array.axis_chunks_iter_mut(Axis(0), step).enumerate() {
-            self.fill(i * step, block)?;
-        }
-        Ok(array)
+        self.load_into(0, array.view_mut()).map(|()| array)
+    }
+
+    /// Fills an `array` of (rows, channels) with the rows from `first` on, on several threads.
+    ///
+    /// ```
+    /// let table = "time,Fz,Cz\n0,1,2\n0.5,3,4\n";
+    /// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+    /// let mut second_row = ndarray::array![[0.0, 0.0]];
+    /// recording.select(&[1, 2])?.load_into(1, second_row.view_mut())?;
+    /// assert_eq!(second_row, ndarray::array![[3.0, 4.0]]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn load_into(&self, first: usize, mut array: ArrayViewMut2<'_, f64>) -> Result<()> {
+        let (step, cost) =
+            (rows_per_block(array.ncols()), sharing_cost(array.nrows(), array.ncols()));
+        let blocks = array.axis_chunks_iter_mut(Axis(0), step).zip((first..).step_by(step));
+        self.threads().try_map(cost, blocks, |(block, first)| self.fill(first, block)).map(drop)
+    }
+
+    pub(crate) fn threads(&self) -> &'a Threads {
+        &self.recording.threads
+    }
+
+    /// Stores new values for these channels in a copy of their file. See [`Grid::overwrite`].
+    pub(crate) fn copy_with(
+        &self,
+        replacements: &dyn Samples,
+        file: &mut File,
+    ) -> Result<Vec<Option<Extent>>, Problem> {
+        self.recording.contents.bytes.copy_to(file)?;
+        self.grid.overwrite(file, replacements, self.threads())
     }
 
     fn fill(&self, first: usize, block: ArrayViewMut2<'_, f64>) -> Result<()> {
@@ -118,7 +185,11 @@ impl Samples for Selection<'_> {
     }
 
     fn breaks(&self) -> Vec<usize> {
-        let after_gaps = self.recording.contents.timeline.segments.iter().skip(1);
-        after_gaps.map(|segment| segment.first_record * self.grid.per_record()).collect()
+        let timeline = &self.recording.contents.timeline;
+        let after_gaps =
+            timeline.segments.iter().map(|it| it.first_record * self.grid.per_record());
+        let seams = timeline.annotations.iter().filter(|it| it.is_seam());
+        let rows = after_gaps.chain(seams.filter_map(|it| self.row_at(it.onset).ok()));
+        Vec::from_iter(BTreeSet::from_iter(rows.filter(|row| (1..self.grid.rows()).contains(row))))
     }
 }

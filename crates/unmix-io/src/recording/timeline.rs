@@ -1,6 +1,20 @@
 //! When each row was recorded. Times are in seconds from the first sample, and count the gaps.
 
 /// A note on a moment or a stretch of a recording.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("short.edf");
+/// let destination = unmix_io::Destination::new(&path, false, &[])?;
+/// let (samples, names) = (ndarray::Array2::<f64>::zeros((101, 1)), ["Fz".into()]);
+/// unmix_io::write_recording(&samples, &names, "uV", Some(256.0), &destination)?.commit()?;
+///
+/// // The samples fill no whole record, so the rest of it is marked as bad.
+/// let recording = unmix_io::Recording::open(&path)?;
+/// let annotation = &recording.annotations()[0];
+/// assert!(annotation.text == "BAD_ACQ_SKIP" && (annotation.onset - 101.0 / 256.0).abs() < 1e-6);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Annotation {
     /// Seconds from the first sample.
@@ -9,6 +23,17 @@ pub struct Annotation {
     pub duration: Option<f64>,
     /// What it says.
     pub text: String,
+}
+
+impl Annotation {
+    pub(super) fn starts_with(&self, word: &str) -> bool {
+        self.text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+    }
+
+    /// Whether MNE (`EDGE boundary`) or EEGLAB (`boundary`) joined two stretches here.
+    pub(super) fn is_seam(&self) -> bool {
+        self.starts_with("edge") || self.starts_with("boundary")
+    }
 }
 
 /// Records that follow each other without a gap.

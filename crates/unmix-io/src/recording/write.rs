@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::Path;
 
 use ndarray::{Array2, ArrayViewMut2, s};
-use unmix::Samples;
+use unmix::{Samples, Threads};
 
 use super::{Channel, Kind, Original, Selection};
 use crate::{Destination, Format, Problem, Result, Staged, edf, npy, table, wav};
@@ -19,6 +19,7 @@ pub(crate) struct Description<'a> {
     pub level: Level,
     /// The channels whose timing and annotations the new file shares.
     pub origin: Option<&'a Selection<'a>>,
+    pub threads: &'a Threads,
 }
 
 /// What the size of the samples means, which matters to audio files.
@@ -48,7 +49,7 @@ impl Description<'_> {
         let mut notes = match format {
             Format::Edf | Format::Bdf => return edf::write(file, format, self, samples),
             Format::Wav | Format::Flac => wav::write(file, self, samples)?,
-            Format::Npy => npy::write(file, samples).map(|()| Vec::new())?,
+            Format::Npy => npy::write(file, samples, self.threads).map(|()| Vec::new())?,
             Format::Table => table::write(file, self, samples).map(|()| Vec::new())?,
         };
         if self.origin.is_some_and(|origin| !origin.recording().annotations().is_empty()) {
@@ -61,6 +62,16 @@ impl Description<'_> {
 /// Writes `samples` in the format that the destination's extension chooses.
 ///
 /// `names` has one for each channel, and all channels are in `unit`.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("made.csv");
+/// let destination = unmix_io::Destination::new(&path, false, &[])?;
+/// let (samples, names) = (ndarray::array![[1.5], [-2.0]], ["Fz".into()]);
+/// unmix_io::write_recording(&samples, &names, "uV", Some(2.0), &destination)?.commit()?;
+/// assert_eq!(std::fs::read_to_string(&path)?, "time (s),Fz\n0.0,1.5\n0.5,-2.0\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn write_recording(
     samples: &dyn Samples,
     names: &[String],
@@ -71,14 +82,24 @@ pub fn write_recording(
     let path = destination.path();
     let format = Format::of_output(path)?;
     let (names, units) = (Some(names.to_vec()), vec![unit.to_owned(); names.len()]);
-    let description =
-        Description { path, names, units, rate, level: Level::Arbitrary, origin: None };
+    let (level, threads) = (Level::Arbitrary, &Threads::default());
+    let description = Description { path, names, units, rate, level, origin: None, threads };
     destination.stage(|file| description.write(file, format, samples))
 }
 
 impl Selection<'_> {
     /// Refuses at once an output that the other methods could not write for want of a format or
     /// a rate.
+    ///
+    /// ```
+    /// let recording = unmix_io::Recording::from_bytes("rest.csv", "1,2".into())?;
+    /// # let folder = tempfile::tempdir()?;
+    /// let path = folder.path().join("sources.wav");
+    /// let destination = unmix_io::Destination::new(&path, false, &[])?;
+    /// let problem = recording.select(&[0])?.check_output(&destination).unwrap_err().problem;
+    /// assert!(matches!(problem, unmix_io::Problem::NeedsRate));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn check_output(&self, destination: &Destination) -> Result<Format> {
         let format = Format::of_output(destination.path())?;
         if self.rate().is_none() && !matches!(format, Format::Npy | Format::Table) {
@@ -95,6 +116,18 @@ impl Selection<'_> {
     /// # Panics
     ///
     /// If `samples` has another number of rows than the selection.
+    ///
+    /// ```
+    /// let table = "time,Fz,Cz\n0,1,2\n0.5,3,4\n";
+    /// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+    /// # let folder = tempfile::tempdir()?;
+    /// let path = folder.path().join("sources.csv");
+    /// let destination = unmix_io::Destination::new(&path, false, &[])?;
+    /// let (sources, names) = (ndarray::array![[7.0], [8.0]], ["IC0".into()]);
+    /// recording.select(&[1, 2])?.write_derived(&sources, &names, &destination)?.commit()?;
+    /// assert_eq!(std::fs::read_to_string(&path)?, "time,IC0\n0.0,7.0\n0.5,8.0\n");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn write_derived(
         &self,
         samples: &dyn Samples,
@@ -121,6 +154,17 @@ impl Selection<'_> {
     /// # Panics
     ///
     /// If `samples` has another size than the selection.
+    ///
+    /// ```
+    /// let table = "time,Fz,Cz\n0,1,2\n0.5,3,4\n";
+    /// let recording = unmix_io::Recording::from_bytes("rest.csv", table.into())?;
+    /// # let folder = tempfile::tempdir()?;
+    /// let path = folder.path().join("clean.csv");
+    /// let destination = unmix_io::Destination::new(&path, false, &[])?;
+    /// recording.select(&[2])?.write_replaced(&ndarray::array![[2.0], [9.5]], &destination)?.commit()?;
+    /// assert_eq!(std::fs::read_to_string(&path)?, "time,Fz,Cz\n0,1,2\n0.5,3,9.5\n");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn write_replaced(
         &self,
         samples: &dyn Samples,
@@ -162,6 +206,7 @@ impl Selection<'_> {
             rate: self.rate(),
             level: if is_audio { Level::Audio } else { Level::Arbitrary },
             origin: Some(self),
+            threads: self.threads(),
         }
     }
 }

@@ -173,6 +173,15 @@ impl Dialect {
         None
     }
 
+    /// As [`Self::push_cell`], for a number.
+    pub fn push_number(self, line: &mut String, index: usize, value: f64) {
+        line.extend((index > 0).then_some(char::from(self.separator)));
+        let quote = if (self.mark, self.separator) == (Mark::Comma, b',') { "\"" } else { "" };
+        line.push_str(quote);
+        self.mark.format(value, line);
+        line.push_str(quote);
+    }
+
     /// Appends one cell of a row, after a separator unless it is the first.
     pub fn push_cell(self, line: &mut String, index: usize, cell: &str) {
         let separator = char::from(self.separator);

@@ -3,10 +3,13 @@
 //! A general CSV sniffer has to guess from punctuation. Here most cells must be numbers, and that
 //! settles the separator, the decimal mark and where the header ends.
 
+mod body;
 mod dialect;
+mod lines;
 mod number;
 mod plain;
 mod read;
+mod replace;
 mod shape;
 mod time;
 mod write;
@@ -15,15 +18,14 @@ use std::path::Path;
 
 use dialect::Dialect;
 pub(crate) use read::read;
+pub(crate) use replace::replace;
 use shape::Shape;
+pub(crate) use write::write;
 pub use write::write_matrix;
-pub(crate) use write::{replace, write};
 
-/// A table's text, and what was worked out about it.
+/// A table's file, and what was worked out about its text.
 pub(crate) struct Table {
-    text: String,
-    /// Whether the file was anything but plain UTF-8. Spreadsheets then need a byte-order mark.
-    was_transcoded: bool,
+    file: Vec<u8>,
     dialect: Dialect,
     shape: Shape,
     /// The cell of a row that each channel is in.

@@ -1,39 +1,43 @@
 //! Turning a table's text into channels.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::UTF_8;
+use unmix::Threads;
 
-use super::dialect::{Dialect, line_of};
-use super::number::{Mark, rounding_step};
+use super::body::Body;
+use super::dialect::{Dialect, at_line};
 use super::shape::{Shape, no_table};
-use super::{Table, plain, time};
-use crate::binary::{Bytes, Column, Grid, Number};
-use crate::recording::{Contents, Original, Timeline, is_trigger};
+use super::{Table, time};
+use crate::binary::{Bytes, Grid, Number};
+use crate::recording::{Contents, Original, Timeline};
 use crate::{Channel, Kind, Problem, limits};
 
-/// Only names and titles hold anything but ASCII, and they come first.
-const ENCODING_SAMPLE: usize = 1 << 16;
-/// How many rows are looked at to tell how a column was rounded.
-const ROUNDING_SAMPLE: usize = 256;
+/// Any binary file has a zero among this many bytes.
+const TEXT_SAMPLE: usize = 1 << 16;
 
-pub(crate) fn read(bytes: &Bytes) -> Result<Contents, Problem> {
+pub(crate) fn read(bytes: &Bytes, threads: &Threads) -> Result<Contents, Problem> {
     limits::TABLE.check(bytes.len())?;
-    let (text, was_transcoded) = decode(bytes.part(0, bytes.len(), "the table")?);
+    let file = bytes.part(0, bytes.len(), "the table")?;
+    let (text, _, is_malformed) = UTF_8.decode(&file);
     // Some bytes of any binary file happen to spell numbers.
-    if text.bytes().take(ENCODING_SAMPLE).any(|byte| byte == 0) {
+    if text.bytes().take(TEXT_SAMPLE).any(|byte| byte == 0) {
         return Err(no_table());
+    }
+    if is_malformed {
+        let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let cause = "the text is not UTF-8; save the table as UTF-8 (in Excel, as \"CSV UTF-8\")";
+        return Err(at_line(&text, at, cause));
     }
     let (dialect, sample) = Dialect::sniff(&text);
     let shape = Shape::of(&sample)?;
     let dialect = dialect.with_mark(&text, shape.start, &shape.numeric)?;
-    let mut table = Table { text, was_transcoded, dialect, shape, cells: Vec::new() };
 
     let mut notes = Vec::new();
-    let body = Body::parse(&table, &mut notes)?;
-    let mut channels: Vec<Channel>;
-    (table.cells, channels) = body.channels(&table)?.into_iter().unzip();
+    let body = Body::parse(&text, dialect, &shape, threads, &mut notes)?;
+    let (cells, mut channels): (_, Vec<Channel>) =
+        body.channels(&text, &shape)?.into_iter().unzip();
     let mut timeline = Timeline::default();
-    let clocks = channels.iter().filter(|channel| channel.kind == Kind::Time);
-    let timing = clocks.into_iter().find_map(|clock| {
+    let mut clocks = channels.iter().filter(|channel| channel.kind == Kind::Time);
+    let timing = clocks.find_map(|clock| {
         let times: Vec<f64> = body.column(clock.column.offset as usize / 8).collect();
         time::timing(&clock.name, &clock.unit, &times)
     });
@@ -45,135 +49,9 @@ pub(crate) fn read(bytes: &Bytes) -> Result<Contents, Problem> {
         layout: Grid::interleaved(0, body.size(), Number::F64.little_endian()).layout,
         bytes: Bytes::Memory(body.values.into_flattened()),
         channels,
-        has_names: table.shape.header.is_some(),
+        has_names: shape.header.is_some(),
         timeline,
         notes,
-        original: Original::Table(Box::new(table)),
+        original: Original::Table(Box::new(Table { file, dialect, shape, cells })),
     })
-}
-
-fn decode(bytes: Vec<u8>) -> (String, bool) {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..bytes.len().min(ENCODING_SAMPLE)], bytes.len() <= ENCODING_SAMPLE);
-    let text = detector.guess(None, Utf8Detection::Allow).decode(&bytes).0;
-    if text.as_bytes() == bytes {
-        // Keeps the one copy of what may be gigabytes.
-        return (String::from_utf8(bytes).expect("it equals its decoding"), false);
-    }
-    (text.into_owned(), true)
-}
-
-/// The numeric columns, row by row.
-struct Body {
-    values: Vec<[u8; 8]>,
-    /// The place and text of each column's first cell that is not a finite number.
-    flaws: Vec<Option<(usize, String)>>,
-}
-
-impl Body {
-    fn parse(table: &Table, notes: &mut Vec<String>) -> Result<Self, Problem> {
-        let Table { text, dialect, shape, .. } = table;
-        let (mut values, mut flaws) = (Vec::new(), vec![None; shape.numeric.len()]);
-        if dialect.mark == Mark::Point
-            && flaws.len() == shape.names.len()
-            && let Some(values) = plain::parse(&text[shape.start..], dialect.separator, flaws.len())
-        {
-            return Ok(Self { values, flaws });
-        }
-        let footer = shape.for_each_sample(text, *dialect, |row| {
-            for (&c, flaw) in shape.numeric.iter().zip(&mut flaws) {
-                let value = dialect.mark.parse(row.cell(c)).unwrap_or(f64::NAN);
-                if !value.is_finite() {
-                    flaw.get_or_insert_with(|| (row.span.start, excerpt(row.cell(c))));
-                }
-                values.push(value.to_le_bytes());
-            }
-            Ok(())
-        })?;
-        notes.extend(footer.map(|at| {
-            format!("the text from line {} on holds no numbers, and is skipped", line_of(text, at))
-        }));
-        Ok(Self { values, flaws })
-    }
-
-    fn size(&self) -> (usize, usize) {
-        (self.values.len() / self.flaws.len(), self.flaws.len())
-    }
-
-    fn column(&self, index: usize) -> impl Iterator<Item = f64> {
-        self.values.chunks(self.flaws.len()).map(move |row| f64::from_le_bytes(row[index]))
-    }
-
-    /// Each channel, and the cell that it is in.
-    fn channels(&self, table: &Table) -> Result<Vec<(usize, Channel)>, Problem> {
-        let Table { text, shape, .. } = table;
-        let mut lines = Lines::new(text, self.flaws.iter().flatten().map(|(at, _)| *at));
-        let (mut channels, mut signals) = (Vec::new(), 0);
-        for (cell, name) in shape.names.iter().enumerate() {
-            let Ok(index) = shape.numeric.binary_search(&cell) else {
-                if !name.is_empty() {
-                    // No selection gets past the flaw to the column.
-                    let mut channel = Channel::new(name.clone(), Column::unscaled(0, 1));
-                    (channel.kind, channel.flaw) =
-                        (Kind::Text, Some((lines.of(shape.start), "text".into())));
-                    channels.push((cell, channel));
-                }
-                continue;
-            };
-            let flaw = self.flaws[index].clone().map(|(at, cell)| (lines.of(at), cell));
-            let may_be_clock = signals == 0 || name.eq_ignore_ascii_case("t");
-            let numbers = self.column(index).filter(|value| !value.is_nan());
-            let kind = if time::names_time(name) || may_be_clock && time::rises_steadily(numbers) {
-                Kind::Time
-            } else if is_trigger(name) {
-                if flaw.is_some() { Kind::Text } else { Kind::Trigger }
-            } else {
-                Kind::Signal
-            };
-            let name = match kind {
-                _ if !name.is_empty() => name.clone(),
-                Kind::Time if self.column(index).all(|it| it.fract() == 0.0) => "index".into(),
-                Kind::Time => "time".into(),
-                _ => signals.to_string(),
-            };
-            // A row without a time is a total or some such, and must not pass for a sample.
-            if let (Kind::Time, Some((line, text))) = (kind, flaw.clone()) {
-                return Err(Problem::NotANumber { line, column: name, text });
-            }
-            signals += usize::from(kind == Kind::Signal);
-            let stride = self.size().1 * self.size().0.div_ceil(ROUNDING_SAMPLE).max(1);
-            let spread = self.values.chunks(stride).map(|rows| f64::from_le_bytes(rows[index]));
-            let (unit, step) = (shape.units[cell].clone(), rounding_step(spread));
-            let column = Column::unscaled(8 * index as u64, 1);
-            channels.push((cell, Channel { unit, kind, step, flaw, ..Channel::new(name, column) }));
-        }
-        Ok(channels)
-    }
-}
-
-fn excerpt(cell: &str) -> String {
-    cell.chars().take(40).collect()
-}
-
-/// The line numbers of many places, found in one pass over the text.
-struct Lines<'a> {
-    text: &'a str,
-    known: std::collections::BTreeMap<usize, usize>,
-}
-
-impl<'a> Lines<'a> {
-    fn new(text: &'a str, places: impl Iterator<Item = usize>) -> Self {
-        let mut lines = Self { text, known: [(0, 1)].into() };
-        let mut places: Vec<usize> = places.collect();
-        places.sort_unstable();
-        for at in places {
-            lines.of(at);
-        }
-        lines
-    }
-
-    fn of(&mut self, at: usize) -> usize {
-        let (&from, &line) = self.known.range(..=at).next_back().expect("the start is known");
-        *self.known.entry(at).or_insert(line + line_of(&self.text[from..], at - from) - 1)
-    }
 }

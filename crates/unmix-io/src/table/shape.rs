@@ -30,7 +30,11 @@ impl Shape {
         let usual: Vec<usize> = (0..widest).filter(|&c| 2 * counts[c] >= later.len()).collect();
 
         let first = sample.iter().position(|row| is_body(row, &usual)).ok_or(Problem::NoSignals)?;
-        let first = first + usize::from(is_numbered_header(&sample[first..]));
+        // Under a row of names, `0,1,2` is the first sample and no second header.
+        let is_named =
+            sample[..first].last().is_some_and(|row| names(row, &usual, widest, false).is_some());
+        let is_sample = is_named && is_number(sample[first].cell(0));
+        let first = first + usize::from(!is_sample && is_numbered_header(&sample[first..]));
         let (above, body) = sample.split_at(first);
         let mut widths: Vec<usize> = body.iter().map(|row| row.cells.len()).collect();
         widths.sort_unstable();

@@ -12,24 +12,11 @@ fn words(name: &str) -> Vec<String> {
 
 /// Whether `name` means time or a count of rows, whatever the column holds.
 pub(super) fn names_time(name: &str) -> bool {
-    const WORDS: [&str; 13] = [
-        "time",
-        "times",
-        "timestamp",
-        "timestamps",
-        "datetime",
-        "seconds",
-        "elapsed",
-        "index",
-        "sample",
-        "samples",
-        "zeit",
-        "temps",
-        "tiempo",
-    ];
+    const WORDS: &str = "time times timestamp timestamps datetime seconds elapsed index sample \
+                         samples zeit temps tiempo";
     const COMPANIONS: [&str; 8] = ["in", "unix", "lsl", "stamp", "number", "no", "nr", "id"];
     let words = words(name);
-    let is_main = |word: &String| WORDS.contains(&word.as_str());
+    let is_main = |word: &String| WORDS.split(' ').any(|known| known == word);
     let is_companion =
         |word: &String| COMPANIONS.contains(&word.as_str()) || seconds(word).is_some();
     words.iter().any(is_main) && words.iter().all(|word| is_main(word) || is_companion(word))

@@ -31,7 +31,10 @@ pub(crate) fn write(
     }
     let mut grid = begin(file, &header, &[], samples)?;
     if description.level == Level::Arbitrary {
-        let peak = Extent::of_channels(samples)?.into_iter().map(Extent::peak).fold(0.0, f64::max);
+        let peak = Extent::of_channels(samples, description.threads)?
+            .into_iter()
+            .map(Extent::peak)
+            .fold(0.0, f64::max);
         if !peak.is_finite() {
             return Err(Problem::Unsupported("audio cannot hold NaN or infinity".into()));
         }
@@ -40,7 +43,7 @@ pub(crate) fn write(
             notes.push(format!("every channel is scaled by {:.4e}, so none clips", PEAK / peak));
         }
     }
-    grid.overwrite(file, samples)?;
+    grid.overwrite(file, samples, description.threads)?;
     Ok(notes)
 }
 
@@ -52,9 +55,7 @@ pub(crate) fn replace(
     replacements: &dyn Samples,
     whole: &dyn Samples,
 ) -> Result<Vec<String>, Problem> {
-    let original = &selection.recording().contents.bytes;
-    original.copy_to(file)?;
-    let changes = selection.grid.overwrite(file, replacements)?;
+    let changes = selection.copy_with(replacements, file)?;
     let step = selection.grid.columns[0].gain;
     let range = match selection.grid.layout.encoding.number {
         Number::F32 | Number::F64 => return Ok(Vec::new()),
@@ -65,14 +66,14 @@ pub(crate) fn replace(
         return Ok(Vec::new());
     }
 
-    let mut metadata = Vec::new();
+    let (original, mut metadata) = (&selection.recording().contents.bytes, Vec::new());
     for chunk in &header.metadata {
         metadata.extend(original.part(chunk.start, chunk.end - chunk.start, "a chunk")?);
         metadata.resize(metadata.len().next_multiple_of(2), 0);
     }
     file.set_len(0)?;
     file.rewind()?;
-    begin(file, header, &metadata, whole)?.overwrite(file, whole)?;
+    begin(file, header, &metadata, whole)?.overwrite(file, whole, selection.threads())?;
     Ok(vec![
         "the new values pass full scale, so they are stored as floats, which do not clip".into(),
     ])
@@ -97,11 +98,13 @@ fn begin(
 /// Everything before the samples.
 fn lead(header: &Header, metadata: &[u8], rows: u64, channels: u64, width: u64) -> Vec<u8> {
     let (rate, row_bytes, bits) = (u64::from(header.rate), channels * width, 8 * width);
-    let tag = if header.speakers.is_some() { EXTENSIBLE } else { FLOAT };
+    // The plain header is defined for mono and stereo only. A mask of 0 names no loudspeakers.
+    let speakers = header.speakers.or((channels > 2).then_some(0));
+    let tag = if speakers.is_some() { EXTENSIBLE } else { FLOAT };
     let basics =
         [(tag, 2), (channels, 2), (rate, 4), (rate * row_bytes, 4), (row_bytes, 2), (bits, 2)];
     let mut format = integers(&basics);
-    if let Some(speakers) = header.speakers {
+    if let Some(speakers) = speakers {
         format.extend(integers(&[(22, 2), (bits, 2), (speakers.into(), 4), (FLOAT, 4)]));
         format.extend(IDENTIFIER_TAIL);
     } else {

@@ -102,3 +102,14 @@ fn flac_with_a_frame_cut_or_damaged_is_refused() {
     bytes[42 + 75 + 20] ^= 1;
     assert!(refusal("a.flac", bytes).contains("sample 16"));
 }
+
+#[test]
+fn more_than_two_channels_get_the_extensible_header() {
+    let recording = open("a.wav", wav(1, 8, &[0; 2]));
+    for (channels, tag) in [(2, [3, 0]), (3, [0xfe, 0xff])] {
+        let samples = Array2::from_elem((1, channels), 0.25);
+        let bytes = derived(&common(&recording), &samples, "a.wav");
+        assert_eq!(bytes[20..22], tag);
+        assert_eq!(values(&open("a.wav", bytes)), samples);
+    }
+}

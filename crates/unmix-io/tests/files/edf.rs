@@ -1,9 +1,12 @@
 use ndarray::{Array2, s};
 use proptest::prelude::*;
 use unmix::Samples;
-use unmix_io::{Annotation, Format, Kind, Problem};
+use unmix_io::{Annotation, Format, Kind, Problem, write_recording};
 
-use crate::{common, derived, largest_difference, load, open, refusal, replaced, seeded, values};
+use crate::{
+    Output, bytes_of, common, derived, largest_difference, load, open, refusal, replaced, seeded,
+    values,
+};
 
 /// A file whose signals map the digital range ±1000 to ±500 units.
 pub struct Edf {
@@ -242,4 +245,38 @@ fn rows_that_fill_no_whole_record_are_padded_and_marked() {
         assert_eq!(signals.bad_rows().pop(), (padded_rows > 101).then_some(101..256));
         assert!((values(&output)[(padded_rows - 1, 0)] - 3.0).abs() < 1e-4);
     }
+}
+
+#[test]
+fn a_new_file_has_an_ascii_header_and_records_within_the_standards_limit() {
+    let samples = expected(&[0, 1], 48_000);
+    let (output, names) = (Output::new("a.edf"), ["Zähne", "b"].map(String::from));
+    let staged = write_recording(&samples, &names, "µV", Some(48e3), &output.destination).unwrap();
+    assert!(staged.notes()[0].contains("labelled \"Z_hne\""));
+    let bytes = bytes_of(staged.commit().unwrap());
+    let (header, records) = bytes.split_at(4 * 256);
+    assert!(header.iter().all(|byte| (b' '..=b'~').contains(byte)));
+    let count: usize = str::from_utf8(&header[236..244]).unwrap().trim().parse().unwrap();
+    assert!(records.len() / count <= 61_440);
+    let recording = open("a.edf", bytes);
+    assert_eq!((&*recording.channels()[0].unit, common(&recording).rate()), ("uV", Some(48e3)));
+    assert!(largest_difference(&values(&recording), &samples) < 0.01);
+}
+
+#[test]
+fn seams_that_mne_and_eeglab_mark_are_breaks() {
+    let lists = vec![
+        "+0\x14\x14\0+0.7\x14EDGE boundary\x14\0",
+        "+1\x14\x14\0+1.5\x14boundary\x14\0+9\x14edge\x14\0",
+    ];
+    let edf = Edf { variant: "EDF+C", lists, ..Edf::plain(&[("Fz", "uV", 10)], 2) };
+    assert_eq!(common(&open("a.edf", edf.bytes())).breaks(), [7, 15]);
+}
+
+#[test]
+fn records_that_straddle_blocks_are_written_whole() {
+    let edf = Edf::plain(&[("A", "uV", 1001); 64], 40);
+    let recording = open("a.edf", edf.bytes());
+    let flipped = -values(&recording);
+    assert_eq!(values(&open("a.edf", replaced(&common(&recording), &flipped, "a.edf"))), flipped);
 }

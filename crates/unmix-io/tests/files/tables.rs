@@ -69,14 +69,36 @@ fn headers_as_programs_write_them() {
 }
 
 #[test]
-fn other_encodings_give_the_same_names() {
-    let table = "Größe (µV)\tStärke\n1\t2\n";
-    let utf16: Vec<u8> =
-        format!("\u{feff}{table}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let latin1: Vec<u8> = table.chars().map(|letter| letter as u8).collect();
-    for bytes in [utf16, latin1] {
-        assert_eq!(common(&open("a.txt", bytes)).names(), ["Größe (µV)", "Stärke"]);
+fn a_first_sample_that_counts_up_is_no_header() {
+    for table in ["a,b,c\n0,1,2\n0.5,3,4\n", "# a b c\n0 1 2\n0.5 3 4\n"] {
+        let recording = open("a.csv", table);
+        assert_eq!(common(&recording).names(), ["a", "b", "c"]);
+        assert_eq!(values(&recording), array![[0.0, 1.0, 2.0], [0.5, 3.0, 4.0]]);
     }
+}
+
+#[test]
+fn unicode_gives_the_same_names_and_a_code_page_is_refused() {
+    let table = "Title\nGröße (µV)\tStärke\n1\t2\n";
+    let marked = format!("\u{feff}{table}");
+    let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [utf16, marked.clone().into()] {
+        let recording = open("a.txt", bytes);
+        assert_eq!(common(&recording).names(), ["Größe (µV)", "Stärke"]);
+        assert_eq!(text(replaced(&common(&recording), &values(&recording), "b.txt")), marked);
+    }
+    let latin1: Vec<u8> = table.chars().map(|letter| letter as u8).collect();
+    assert!(refusal("a.txt", latin1).contains("line 2: the text is not UTF-8"));
+}
+
+#[test]
+fn a_table_of_many_pieces_keeps_its_order_and_its_line_numbers() {
+    let samples = Array2::from_shape_fn((150_000, 2), |(row, c)| (row * 7919 % 100_003 + c) as f64);
+    let (output, names) = (Output::new("a.csv"), ["a", "b"].map(String::from));
+    let staged = write_recording(&samples, &names, "", None, &output.destination).unwrap();
+    let table = text(bytes_of(staged.commit().unwrap()));
+    assert_eq!(values(&open("a.csv", table.replace('\n', "\r\n \r\n"))), samples);
+    assert!(refusal("a.csv", table + "1,x\n").contains("line 150002, column \"b\""));
 }
 
 #[test]
