@@ -1,4 +1,7 @@
-"""Blind source separation that learns each source's density and leaves spurious minima."""
+"""Blind source separation that learns each source's density and leaves spurious minima.
+
+The examples in these docstrings follow `import numpy as np` and `import unmix`.
+"""
 
 import lazy_loader
 

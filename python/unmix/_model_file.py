@@ -16,6 +16,12 @@ def load(path: str | os.PathLike[str]) -> ICA | PostNonlinearICA | ConvolutiveIC
 
     The file's channel names become `feature_names_in_`. A file that is damaged, or that needs a
     later release, raises `ValueError`.
+
+    >>> x = np.random.default_rng(0).laplace(size=(5000, 2)) @ [[2, 1], [0.5, 1]]
+    >>> ica = unmix.ICA().fit(x)
+    >>> ica.save("model.json")
+    >>> np.array_equal(unmix.load("model.json").components_, ica.components_)
+    True
     """
     saved = _core.load(path)
     model = (

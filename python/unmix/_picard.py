@@ -64,6 +64,13 @@ def picard(
         The unmixing of the whitened data.
     Y : array of shape (n_components, n_samples)
         The sources, `W @ K @ (X - X_mean[:, None])`, of unit variance.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).laplace(size=(5000, 2)) @ [[2, 1], [0.5, 1]]
+    >>> K, W, Y = unmix.picard(x.T)
+    >>> np.allclose(Y, W @ K @ (x - x.mean(axis=0)).T)
+    True
     """
     data = Data(check_array(X, dtype=np.float64, ensure_all_finite=False).T)
     channels = data.x.shape[1]

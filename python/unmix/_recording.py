@@ -33,6 +33,12 @@ class Recording:
         The first row after each gap in time, for `ICA.fit`.
     bad : list of (int, int)
         The start and stop rows of each stretch annotated "BAD...", for `ICA.fit` to leave out.
+
+    Examples
+    --------
+    >>> np.savetxt("rest.csv", [[0, 1, 2], [0.5, 3, 4]], delimiter=",", header="time,Fz,Cz")
+    >>> unmix.read("rest.csv")
+    Recording(channels=['Fz', 'Cz'], rate=2.0, others=['time'])
     """
 
     samples: NDArray[np.float64] = field(repr=False)
@@ -51,6 +57,10 @@ def read(path: str | os.PathLike[str], channels: Iterable[str] | None = None) ->
     Nothing is resampled. By default the channels are those at the file's most common rate; name
     `channels` to get others. A file that cannot be opened raises `OSError`, and one that is damaged
     raises `ValueError` with the place and the cause.
+
+    >>> np.savetxt("rest.csv", [[0, 1, 2], [0.5, 3, 4]], delimiter=",", header="time,Fz,Cz")
+    >>> unmix.read("rest.csv", channels=["Cz"]).samples.tolist()
+    [[2.0], [4.0]]
     """
     if channels is not None:
         channels = [channels] if isinstance(channels, str) else list(channels)

@@ -31,6 +31,13 @@ class Trust:
         Whether the channels hold delayed copies, which one matrix cannot separate.
     warning : str or None
         A sentence on the model as a whole, if it does not suit the recording.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).laplace(size=(5000, 2)) @ [[2, 1], [0.5, 1]]
+    >>> trust = unmix.ICA().fit(x).trust(x)
+    >>> trust.verdict, trust.groups
+    (['reliable', 'reliable'], [])
     """
 
     verdict: list[str]

@@ -58,6 +58,14 @@ def fit(
     -------
     mne.preprocessing.ICA
         Its `labels_` list the "reliable", "dependent" and "unreliable" components.
+
+    Examples
+    --------
+    >>> import mne
+    >>> x = np.random.default_rng(0).laplace(size=(5000, 2)) @ [[2, 1], [0.5, 1]]
+    >>> raw = mne.io.RawArray(x.T, mne.create_info(2, 100, "eeg"), verbose="error")
+    >>> unmix.mne.fit(raw.filter(1, None, verbose="error")).labels_["reliable"]
+    [0, 1]
     """
     if not isinstance(inst, mne.io.BaseRaw | mne.BaseEpochs):
         raise TypeError(f"inst must be a Raw or Epochs, not {type(inst).__name__}")

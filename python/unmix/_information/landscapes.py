@@ -13,7 +13,12 @@ from unmix._information.mixtures import Mixture
 
 @dataclass(frozen=True)
 class Minimum:
-    """A local minimum of a `Landscape`. It is spurious if the output there is `mixing`."""
+    """A local minimum of a `Landscape`. It is spurious if the output there is `mixing`.
+
+    >>> bit = unmix.Mixture([0.5, 0.5], [-1, 1], [0.2, 0.2])
+    >>> [minimum.mixing for minimum in unmix.landscape(bit, bit).entropy_minima]
+    [False, True, False]
+    """
 
     angle: float
     value: float
@@ -22,7 +27,12 @@ class Minimum:
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
-    """What `landscape` finds, for the output `sin(angle) a + cos(angle) b`."""
+    """What `landscape` finds, for the output `sin(angle) a + cos(angle) b`.
+
+    >>> bit = unmix.Mixture([0.5, 0.5], [-1, 1], [0.2, 0.2])
+    >>> np.isclose(unmix.landscape(bit, bit).entropy[0], bit.entropy()).item()
+    True
+    """
 
     angles: Floats
     """Evenly spaced from 0 to pi/2, in radians."""
@@ -41,6 +51,10 @@ def landscape(a: Mixture | ArrayLike, b: Mixture | ArrayLike, *, base: float = m
 
     It is exact for two independent `Mixture`s. For two signals it is estimated, and dips that noise
     explains are not minima. Neither source is rescaled. `base=2` gives bits.
+
+    >>> bit = unmix.Mixture([0.5, 0.5], [-1, 1], [0.2, 0.2])
+    >>> np.degrees(unmix.landscape(bit, bit).spurious).round(2)
+    array([45.])
     """
     nats = unit(base)
     if isinstance(a, Mixture) and isinstance(b, Mixture):

@@ -18,7 +18,7 @@ class Mixture:
 
     `weights`, `means` and `stds` hold one number for each mode, and the weights sum to 1.
 
-    >>> law = Mixture([1 / 6, 1 / 2, 1 / 3], [-5, 0, 6], [0.4, 1, 0.4])
+    >>> law = unmix.Mixture([1 / 6, 1 / 2, 1 / 3], [-5, 0, 6], [0.4, 1, 0.4])
     >>> round(law.entropy(base=2), 4), round(law.separable_entropy(base=2), 4)
     (2.8447, 2.8453)
     """
@@ -107,8 +107,8 @@ class JointMixture:
     (modes, dimensions, dimensions). Points are (points, dimensions). Integrals are good to about
     eight digits in one or two dimensions, and to about three in more.
 
-    >>> bit = Mixture([0.5, 0.5], [-1, 1], [0.5, 0.5])
-    >>> round(JointMixture.rotated(bit, bit, math.pi / 4).mutual_information(), 6)
+    >>> bit = unmix.Mixture([0.5, 0.5], [-1, 1], [0.5, 0.5])
+    >>> round(unmix.JointMixture.rotated(bit, bit, np.pi / 4).mutual_information(), 6)
     0.274229
     """
 

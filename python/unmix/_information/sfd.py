@@ -17,7 +17,11 @@ Method = MethodName | Callable[[Floats], ArrayLike]
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """What `compare_estimator` finds at each angle. Estimated values are means over the draws."""
+    """What `compare_estimator` finds at each angle. Estimated values are means over the draws.
+
+    >>> unmix.compare_estimator("kernel", angles=[0, np.pi / 4], draws=1).true_energy.round(2)
+    array([0.  , 2.95])
+    """
 
     angles: Floats
     """In radians."""
@@ -37,6 +41,11 @@ def score_difference(x: ArrayLike, method: MethodName = "mixture") -> Floats:
     It is the gradient of mutual information. Only "mixture" gets its size right. The other methods
     are those that Bahmani, Babaie-Zadeh and Jutten compare: "histogram" takes two columns, "pham"
     up to six, and "kernel" beyond two columns up to 30,000 samples.
+
+    >>> x = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.6], [0.6, 1]], 20_000)
+    >>> exact = x - x @ np.linalg.inv([[1, 0.6], [0.6, 1]])
+    >>> np.allclose(unmix.score_difference(x), exact, atol=0.15)
+    True
     """
     return _core.score_difference(table(x), method)
 
@@ -54,6 +63,12 @@ def descend(
     `x` is (samples, columns), or a `JointMixture` to follow its exact SFD. `method` is one of
     `score_difference`'s, or a function from samples to their SFD. `algorithm` is the relative
     gradient or minimisation-projection.
+
+    >>> bit = unmix.Mixture([0.5, 0.5], [-1, 1], [0.5, 0.5])
+    >>> x = unmix.JointMixture.rotated(bit, bit, 0.3).sample(5000, seed=0)
+    >>> w = unmix.descend(x, method="kernel")
+    >>> round(np.arctan2(w[0, 1], w[0, 0]).item(), 1)
+    0.3
     """
     if not isinstance(x, JointMixture):
         return _core.descend(table(x), _estimator(method), algorithm)
@@ -76,6 +91,10 @@ def compare_estimator(
     `method` is one of `score_difference`'s, or a function from samples to their SFD. The defaults
     are the experiment of Bahmani, Babaie-Zadeh and Jutten: `sources` with modes at -1 and 1 of
     deviation 0.5, and `angles` (in radians) every 5 degrees of a quarter turn.
+
+    >>> found = unmix.compare_estimator("kernel", angles=[0.4], draws=20)
+    >>> (found.energy / found.true_energy).round(1)  # smoothing loses most of it
+    array([0.3])
     """
     rows = _core.compare_estimator(
         _estimator(method),
