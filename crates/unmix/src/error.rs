@@ -55,7 +55,7 @@ pub enum Error {
         found: (usize, usize, usize),
         expected: (usize, usize, usize),
     },
-    /// The method needs as many sources as channels, and there are fewer: for this cause, if known.
+    /// A channel adds nothing to the others, so no curve can be learned: for this cause, if known.
     Redundant(Option<Notice>),
     /// These are not the knots and slopes of an increasing curve.
     NotACurve,
@@ -141,9 +141,7 @@ impl Error {
                     }
                     _ => "one channel is a mixture of the others".to_owned(),
                 };
-                format!(
-                    "{cause}, and this method needs as many sources as channels: use fewer channels"
-                )
+                format!("{cause}, so its distortion cannot be learned: use fewer channels")
             }
             Self::NotACurve => "a curve needs two or more increasing knots, \
                                 with a finite and positive slope at each"

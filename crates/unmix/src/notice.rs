@@ -33,6 +33,12 @@ pub enum Notice {
     FewSamples { rows: usize, components: usize },
     /// No component can be told from a Gaussian, so any rotation of them is as good.
     Gaussian,
+    /// These `channels` share no sound with the rest, and have no weight in any source.
+    StrayChannels { channels: Vec<usize> },
+    /// Once they are corrected, the `channels` hold only this many `sources`.
+    FewerSources { sources: usize, channels: usize },
+    /// The channels hold delayed copies of the sources, which curves and a matrix cannot separate.
+    Delayed,
     /// The search stopped at its limit of `iterations`.
     NotConverged { iterations: usize },
 }
@@ -87,6 +93,19 @@ impl Notice {
             Self::Gaussian => {
                 "every component looks Gaussian, and the densities of Gaussian sources \
                                cannot separate them: the components are an arbitrary rotation"
+                    .to_owned()
+            }
+            Self::StrayChannels { channels } => format!(
+                "sharing no sound with the other channels, and left out of the fit: {}",
+                names.list(channels)
+            ),
+            Self::FewerSources { sources, channels } => format!(
+                "once corrected, the {channels} channels hold only {sources} source(s) above the \
+                 error of their curves"
+            ),
+            Self::Delayed => {
+                "the channels hold delayed copies of the sources, as microphones in a \
+                              room do, so no curves were kept: use the convolutive method"
                     .to_owned()
             }
             Self::NotConverged { iterations } => {

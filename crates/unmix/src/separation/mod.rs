@@ -3,7 +3,7 @@
 mod any;
 mod convolutive;
 mod ica;
-mod limits;
+mod options;
 mod post_nonlinear;
 mod quasi_newton;
 mod search;

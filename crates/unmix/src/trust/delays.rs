@@ -27,7 +27,7 @@ const COHERENT: f64 = 0.15;
 ///
 /// Delays that mirror each other cancel in the imaginary part. They still leave the outputs
 /// coherent, which tells as long as they `are_pinned`, and not just left mixed.
-pub(super) fn are_present(white: &Whitened, unmixing: &ArrayRef2<f64>, are_pinned: bool) -> bool {
+pub(crate) fn are_present(white: &Whitened, unmixing: &ArrayRef2<f64>, are_pinned: bool) -> bool {
     let outputs = unmixing.slice(s![..;-(unmixing.nrows().div_ceil(MOST_OUTPUTS) as isize), ..]);
     let frame = (2 * white.rows() / FRAMES + 1).next_power_of_two().min(2 * LONGEST_FRAME) / 2;
     let count = outputs.nrows();

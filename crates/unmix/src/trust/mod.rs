@@ -8,12 +8,14 @@ mod halves;
 mod judgement;
 mod ties;
 
+pub(crate) use delays::are_present as delays_are_present;
+
 use std::ops::Range;
 
 use halves::Halves;
 pub use judgement::{Density, Judgement, Reason, Verdict};
 use ndarray::{Array2, ArrayRef2};
-use ties::Ties;
+pub(crate) use ties::Ties;
 
 use crate::progress::Monitor;
 use crate::separation::{Method, Whitened, assess};

@@ -17,7 +17,7 @@ const DITHER: f32 = 0.1;
 /// Nats. Real components are never exactly independent, and below this it hardly shows.
 const TIED: f64 = 0.1;
 
-pub(super) struct Ties {
+pub(crate) struct Ties {
     pub information: Array2<f64>,
     tied: Array2<bool>,
 }

@@ -67,7 +67,7 @@ fn each_source_comes_back_as_the_first_microphone_hears_it() {
         let (fit, found) = separate(ica, &room.recording());
         let worst = room.worst_error(&found, 0);
         assert!(worst < 0.05, "{sources} of {microphones}: {worst}");
-        assert!(fit.dependence[(0, 1)].abs() < 0.2 && (fit.dependence[(0, 0)] - 1.0).abs() < 1e-4);
+        assert!(fit.dependence[(0, 1)] < 0.1 && (fit.dependence[(0, 0)] - 1.0).abs() < 1e-4);
         let powers = found.pow2().sum_axis(Axis(0));
         assert!(largest((&powers / powers.sum() - fit.variance_explained).abs()) < 0.02);
         assert!(powers.iter().rev().is_sorted());
@@ -140,6 +140,53 @@ fn silence_and_flat_or_repeated_channels_do_no_harm() {
 
     let (_, only) = separate(ConvolutiveIca::new(RATE), &recording.select(Axis(1), &[0, 0]));
     assert!(only.ncols() == 1 && error(&only.column(0), &recording.column(0)) < 1e-3);
+}
+
+#[test]
+fn a_channel_that_shares_no_sound_is_passed_over_at_any_level() {
+    let (room, mut draw) = (Room::new(12, 2, 2, ROWS), Draw::new(0));
+    for level in [1.0 / 32768.0, 10.0] {
+        let dither = Array2::from_shape_simple_fn((ROWS, 1), || draw.normal().round() * level);
+        let recording = concatenate![Axis(1), dither, room.recording()];
+        let (fit, found) = separate(ConvolutiveIca::new(RATE), &recording);
+        assert_eq!(fit.notices, [Notice::StrayChannels { channels: vec![0] }]);
+        assert!(fit.unmixing.reference() == 1 && room.worst_error(&found, 0) < 0.03);
+    }
+}
+
+#[test]
+fn quiet_microphones_and_those_close_to_a_source_are_kept() {
+    let mut room = Room::new(13, 2, 2, ROWS);
+    let quiet = room.recording() * ndarray::array![1.0, 1e-5];
+    let (fit, found) = separate(ConvolutiveIca::new(RATE), &quiet);
+    assert!(fit.notices.is_empty() && room.worst_error(&found, 0) < 0.03);
+
+    (0..2).for_each(|source| room.0[source].column_mut(1 - source).mapv_inplace(|it| it * 0.01));
+    let (fit, found) = separate(ConvolutiveIca::new(RATE), &room.recording());
+    assert!(fit.notices.is_empty() && found.ncols() == 2);
+}
+
+#[test]
+fn long_silence_or_hiss_changes_neither_the_frames_nor_the_result() {
+    let (room, mut draw) = (Room::new(14, 2, 2, 6000), Draw::new(0));
+    let (alone, found) = separate(ConvolutiveIca::new(RATE), &room.recording());
+    for level in [0.0, 0.03] {
+        let lull = Array2::from_shape_simple_fn((300_000, 2), || level * draw.normal());
+        let recording = concatenate![Axis(0), lull, room.recording()];
+        let (fit, late) = separate(ConvolutiveIca::new(RATE), &recording);
+        assert_eq!(fit.unmixing.frame_length(), alone.unmixing.frame_length());
+        let worst = room.worst_error(&late.slice(s![300_000.., ..]), 0);
+        assert!(worst < 2.0 * room.worst_error(&found, 0), "{level}: {worst}");
+    }
+}
+
+#[test]
+fn remixing_gives_every_channel_back() {
+    let recording = Room::new(15, 2, 2, ROWS).recording() * ndarray::array![1.0, 100.0];
+    let (fit, found) = separate(ConvolutiveIca::new(RATE), &recording);
+    let back = fit.unmixing.remixed(&found).unwrap().to_array(&Threads::default()).unwrap();
+    assert!(error(&back.column(0), &recording.column(0)) < 1e-12);
+    assert!(error(&back.column(1), &recording.column(1)) < 0.01);
 }
 
 #[test]

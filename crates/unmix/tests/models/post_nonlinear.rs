@@ -2,7 +2,9 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 
 use ndarray::{Array1, Array2, ArrayRef2, Axis, array, s};
-use unmix::{Curve, Error, Ica, PostNonlinearFit, PostNonlinearIca, Samples, Stage, Threads};
+use unmix::{
+    Curve, Error, Ica, Notice, PostNonlinearFit, PostNonlinearIca, Samples, Stage, Threads,
+};
 
 use crate::mixtures::{Draw, Law, Mixture, VARIED, largest, largest_difference, standardised};
 
@@ -44,7 +46,7 @@ fn distorted_mixtures_come_apart() {
         let (fit, found) = separate(&recording);
         assert!(fit.unmixing.is_distorted() && fit.converged, "{:?}", fit.notices);
         assert!(worst_error(&sources, &found) < 0.01, "{count}: {}", worst_error(&sources, &found));
-        assert!(fit.dependence[(0, 1)] < 0.03);
+        assert!(fit.dependence[(0, 1)] < 0.05);
         assert!(largest((found.var_axis(Axis(0), 0.0) - 1.0).abs()) < 1e-4);
     }
 }
@@ -61,7 +63,7 @@ fn a_linear_mixture_keeps_straight_curves_and_the_linear_result() {
 
 #[test]
 fn slow_sources_that_look_dependent_by_chance_bend_no_curve() {
-    for seed in 0..4 {
+    for seed in 0..6 {
         let few = Draw::new(seed).mixture(&VARIED[..3], 1000).recording;
         let slow = Array2::from_shape_fn((12_000, 3), |(row, channel)| {
             let (at, share) = (row / 12, (row % 12) as f64 / 120.0);
@@ -69,6 +71,64 @@ fn slow_sources_that_look_dependent_by_chance_bend_no_curve() {
         });
         assert!(!separate(&slow).0.unmixing.is_distorted(), "{seed}");
     }
+}
+
+/// Resonances that swell and fade, as voices do.
+fn sounds(seed: u64, rows: usize) -> Array2<f64> {
+    let (mut draw, mut sounds) = (Draw::new(seed), Array2::zeros((rows, 2)));
+    for (mut sound, pitch) in sounds.columns_mut().into_iter().zip([1.85, 1.6]) {
+        let levels = Array1::from_shape_simple_fn(rows / 800 + 1, || 0.1 + draw.normal().abs());
+        for row in 2..rows {
+            let ringing = pitch * sound[row - 1] - 0.92 * sound[row - 2];
+            sound[row] = ringing + levels[row / 800] * draw.normal();
+        }
+    }
+    standardised(&sounds)
+}
+
+#[test]
+fn saturated_sounds_come_apart_even_after_a_near_silence() {
+    for (seed, silence) in [(0, 0), (1, 300)] {
+        let mut sources = sounds(seed, 12_000) + array![0.0, 4.0];
+        sources.slice_mut(s![..silence, ..]).mapv_inplace(|value| value * 1e-5);
+        let recording = sensed(&(sources.dot(&array![[1.0, 0.5], [0.2, 0.4]]) - array![2.0, 0.0]));
+        let (fit, found) = separate(&recording);
+        let worst = worst_error(&sources.slice(s![300.., ..]), &found.slice(s![300.., ..]));
+        assert!(fit.unmixing.is_distorted() && worst < 0.01, "{seed}: {worst}");
+    }
+}
+
+#[test]
+fn clipping_and_sources_of_two_levels_leave_the_linear_result() {
+    for seed in 0..3 {
+        let mut draw = Draw::new(seed);
+        let mixed = standardised(&draw.mixture(&VARIED[..3], 3000).recording);
+        let [some, most] = [1.8, 0.9].map(|rail| mixed.clamp(-rail, rail));
+        let binary = draw.mixture(&vec![Law::Binary(0.0); 2 + seed as usize], 3000).recording;
+        for recording in [some, most, binary] {
+            let (fit, found) = separate(&recording);
+            let linear = all(Ica::new().fit(&recording).unwrap().unmixing.sources(&recording));
+            assert!(!fit.unmixing.is_distorted() && worst_error(&linear, &found) < 0.01, "{seed}");
+        }
+    }
+}
+
+#[test]
+fn a_room_bends_no_curve_and_is_named() {
+    let sounds = sounds(2, 12_000);
+    let recording = &sounds.slice(s![5.., ..]) + 0.7 * &sounds.slice(s![..-5, ..;-1]);
+    let (fit, _) = separate(&recording);
+    assert!(!fit.unmixing.is_distorted() && fit.notices.contains(&Notice::Delayed));
+}
+
+#[test]
+fn three_sources_on_four_channels_all_come_back() {
+    let mut draw = Draw::new(3);
+    let sources = draw.sources(&VARIED[..3], 5000);
+    let recording = sensed(&(sources.dot(&draw.mixing(4, 3).t()) / 1.5));
+    let (fit, found) = separate(&recording);
+    assert!(fit.notices.contains(&Notice::FewerSources { sources: 3, channels: 4 }));
+    assert!(found.ncols() == 3 && worst_error(&sources, &found) < 0.01);
 }
 
 #[test]

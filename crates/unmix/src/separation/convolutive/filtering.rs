@@ -19,6 +19,13 @@ const FRAME_LENGTHS_IN_A_CHUNK: usize = 8;
 /// Its index, and its rows.
 type Chunk = (usize, Arc<Array2<f64>>);
 
+/// What is done with the filters' outputs.
+pub(super) enum Finish {
+    Nothing,
+    Add(Array1<f64>),
+    SubtractFromInput,
+}
+
 pub(super) struct Filtering<'a> {
     input: &'a dyn Samples,
     stretches: Stretches,
@@ -26,7 +33,7 @@ pub(super) struct Filtering<'a> {
     /// (outputs, inputs, frequencies)
     responses: Array3<Complex64>,
     transform: ShortTime,
-    subtracted: bool,
+    finish: Finish,
     /// The chunk that each thread last read from, since readers may ask for far fewer rows at a time.
     latest: Mutex<HashMap<ThreadId, Chunk>>,
 }
@@ -45,14 +52,13 @@ impl<'a> Filtering<'a> {
             centre,
             responses: matrices.permuted_axes([1, 2, 0]).as_standard_layout().into_owned(),
             transform,
-            subtracted: false,
+            finish: Finish::Nothing,
             latest: Mutex::default(),
         }
     }
 
-    /// The input less these outputs.
-    pub fn subtracted(self) -> Self {
-        Self { subtracted: true, ..self }
+    pub fn then(self, finish: Finish) -> Self {
+        Self { finish, ..self }
     }
 
     fn chunk_len(&self) -> usize {
@@ -100,11 +106,13 @@ impl<'a> Filtering<'a> {
         }
         let first = frames.place_of(rows.start, transform);
         let output = output.slice(s![first..first + rows.len(), ..]);
-        if self.subtracted {
-            self.input.read(rows.start, result.view_mut())?;
-            result -= &output;
-        } else {
-            result.assign(&output);
+        match &self.finish {
+            Finish::Nothing => result.assign(&output),
+            Finish::Add(offset) => result.assign(&(&output + offset)),
+            Finish::SubtractFromInput => {
+                self.input.read(rows.start, result.view_mut())?;
+                result -= &output;
+            }
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayRef1, s};
 
 use crate::compute::ShortTime;
 use crate::samples::{Stretches, check_finite};
-use crate::separation::limits::check_rows;
+use crate::separation::options::check_rows;
 use crate::separation::whitening::spread;
 use crate::{Result, Samples};
 
@@ -19,7 +19,7 @@ const LONGEST: usize = 1 << 16;
 /// More frames than this barely improve a filter.
 const MOST_FITTED: usize = 384;
 
-/// The frame length for this many `rows` at this `rate`.
+/// The frame length for this many `rows` of sound at this `rate`.
 pub(super) fn length(rate: f64, rows: usize) -> Result<usize> {
     check_rows(rows, SHORTEST * LENGTHS_IN_A_RECORDING)?;
     let wanted = (SECONDS * rate).min((rows / LENGTHS_IN_A_RECORDING) as f64);

@@ -2,27 +2,46 @@
 //!
 //! In short-time spectra a room is one mixing matrix for each frequency.
 
+/// How the examples begin.
+macro_rules! example {
+    () => {
+        "// Two hisses that swell at their own pace. Each reaches the far microphone 3 samples late.
+let voice = |pace: f64, t: f64| (pace * t).sin().powi(4) * (pace * 1e3 * t * t).sin();
+let recording = ndarray::Array2::from_shape_fn((40_000, 2), |(row, microphone)| {
+    let (t, late) = (row as f64, 3.0 * microphone as f64);
+    voice(0.0011, t - late) + voice(0.0007, t - 3.0 + late)
+});
+let ica = unmix::ConvolutiveIca::new(1000.0);"
+    };
+    (model) => {
+        concat!(
+            "use unmix::{Samples, Threads};\n\n",
+            example!(),
+            "\nlet (model, threads) = (ica.fit(&recording)?.unmixing, Threads::default());"
+        )
+    };
+}
+
 mod bin;
 mod directions;
 mod filtering;
 mod frames;
+mod listening;
+mod sounding;
 mod spectra;
+mod strays;
 mod swaps;
 mod unmixing;
 
-use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, Range};
 
-use frames::Frames;
+use listening::{Channels, Listener};
 use ndarray::{Array1, Array2, Array3, Axis};
 use spectra::Spectra;
 pub use unmixing::ConvolutiveUnmixing;
 
-use super::limits::check_channels;
-use super::whitening::Whitening;
-use crate::compute::ShortTime;
+use super::options::{Options, check_channels, shared_methods};
 use crate::progress::Monitor;
-use crate::samples::Stretches;
 use crate::{Error, Notice, Progress, Result, Samples, Stage, Threads};
 
 /// A step costs the square of this, and the search for swapped bands its power of two.
@@ -33,20 +52,15 @@ const LOCAL_STEPS: [usize; 3] = [15, 10, 5];
 
 /// Separates sources that reach 2 to 8 microphones with delays and echoes.
 ///
-/// Nothing is random: the same samples give the same sources on any thread count.
+/// Rows are in time order. A few hundred frames are fitted, from all along the parts that hold sound.
+/// There are as many sources as channels, less those that are flat, repeated or hear none of the
+/// room. Nothing is random: the same samples give the same sources on any thread count.
 ///
 /// ```
-/// use ndarray::Array2;
-/// use unmix::{ConvolutiveIca, Samples, Threads};
+/// use unmix::{Samples, Threads};
 ///
-/// // Two hisses that swell at their own pace. Each reaches the far microphone 3 samples late.
-/// let voice = |pace: f64, t: f64| (pace * t).sin().powi(4) * (pace * 1e3 * t * t).sin();
-/// let recording = Array2::from_shape_fn((40_000, 2), |(row, microphone)| {
-///     let (t, late) = (row as f64, 3.0 * microphone as f64);
-///     voice(0.0011, t - late) + voice(0.0007, t - 3.0 + late)
-/// });
-///
-/// let fit = ConvolutiveIca::new(1000.0).fit(&recording)?;
+#[doc = example!()]
+/// let fit = ica.fit(&recording)?;
 /// let sources = fit.unmixing.sources(&recording)?.to_array(&Threads::default())?;
 ///
 /// let first = ndarray::Array1::from_shape_fn(40_000, |row| voice(0.0011, row as f64));
@@ -58,12 +72,17 @@ const LOCAL_STEPS: [usize; 3] = [15, 10, 5];
 #[must_use]
 pub struct ConvolutiveIca {
     rate: f64,
-    components: Option<usize>,
-    left_out: Vec<Range<usize>>,
-    threads: Option<NonZeroUsize>,
+    options: Options,
 }
 
 /// A fitted separation of a room, and how the fit went.
+///
+/// ```
+#[doc = example!()]
+/// let fit = ica.fit(&recording)?;
+/// assert!(fit.notices.is_empty() && fit.dependence[(0, 1)] < 0.1);
+/// # Ok::<(), unmix::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ConvolutiveFit {
@@ -71,108 +90,57 @@ pub struct ConvolutiveFit {
     pub unmixing: ConvolutiveUnmixing,
     /// Each source's power at the reference channel, as a share of that of all sources.
     pub variance_explained: Array1<f64>,
-    /// For each pair of sources, the correlation of their loudness over time, as a mean over
-    /// frequency. It is near 0 for independent sources, and rises with what they still share.
+    /// For each pair of sources, how much of the variation in one's loudness the other explains: 0
+    /// where they are independent, and 1 on the diagonal. It is a squared correlation.
     pub dependence: Array2<f64>,
     /// The steps of descent that were taken, which are always as many.
     pub iterations: usize,
-    /// The runs of rows from which the fitted frames were taken.
+    /// The runs of rows that hold sound, from which the fitted frames were taken.
     pub fitted_rows: Vec<Range<usize>>,
     /// What the user should be told.
     pub notices: Vec<Notice>,
 }
 
-/// What is known of the channels before their spectra are.
-struct Channels {
-    mean: Array1<f64>,
-    deviations: Array1<f64>,
-    /// To unit variance, or 0 for a flat channel.
-    gain: Array1<f64>,
-    /// Those that are not flat.
-    live: Vec<usize>,
-    sources: usize,
-    notices: Vec<Notice>,
-}
-
 impl ConvolutiveIca {
-    /// For recordings of `rate` samples a second.
+    /// For recordings of `rate` samples a second, which sets the length of a frame.
+    ///
+    /// ```
+    /// let recording = ndarray::Array2::<f64>::zeros((500, 2));
+    /// let refusal = unmix::ConvolutiveIca::new(0.0).fit(&recording);
+    /// assert!(matches!(refusal, Err(unmix::Error::Rate { .. })));
+    /// ```
     pub fn new(rate: f64) -> Self {
-        Self { rate, components: None, left_out: Vec::new(), threads: None }
+        Self { rate, options: Options::default() }
     }
 
-    /// Separates this many sources. By default there are as many as the channels' rank.
-    pub fn components(mut self, count: impl Into<Option<usize>>) -> Self {
-        self.components = count.into();
-        self
-    }
-
-    /// Leaves these rows out of the fit. They may hold NaN.
-    pub fn leave_out(mut self, rows: Vec<Range<usize>>) -> Self {
-        self.left_out = rows;
-        self
-    }
-
-    /// Limits the threads, as [`Threads::new`] does.
-    pub fn threads(mut self, limit: Option<NonZeroUsize>) -> Self {
-        self.threads = limit;
-        self
-    }
-
-    /// Separates `samples`, which are (rows, channels) in time order. Of a long recording, a few
-    /// hundred frames from all along it are fitted.
-    pub fn fit(&self, samples: &dyn Samples) -> Result<ConvolutiveFit> {
-        self.fit_with_progress(samples, &mut |_| ControlFlow::Continue(()))
-    }
+    shared_methods!(fit: ConvolutiveFit, example: example!());
 
     /// As [`Self::fit`], calling `progress` on this thread every few steps. If that returns
     /// `Break`, the fit ends with [`Error::Cancelled`].
+    ///
+    /// ```
+    #[doc = example!()]
+    /// let stopped = ica.fit_with_progress(&recording, &mut |_| std::ops::ControlFlow::Break(()));
+    /// assert!(matches!(stopped, Err(unmix::Error::Cancelled)));
+    /// ```
     pub fn fit_with_progress(
         &self,
         samples: &dyn Samples,
         progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<ConvolutiveFit> {
-        let (threads, mut monitor) = (Threads::new(self.threads), Monitor::new(progress));
+        let Options { components, threads, .. } = self.options;
+        let (threads, mut monitor) = (Threads::new(threads), Monitor::new(progress));
         check_rate(self.rate)?;
         check_channels(samples, MOST_CHANNELS)?;
-        let stretches = Stretches::of(samples).without(self.left_out.iter().cloned());
-        let transform = ShortTime::new(frames::length(self.rate, stretches.len())?);
-        let frames = Frames::to_fit(&stretches, &transform);
-        let framed = frames.iter().map(|frame| frame.rows(&transform));
-        let channels = self.survey(samples, framed, &threads, &mut monitor)?;
+        let stretches = self.options.stretches(samples);
+        let listener = Listener { rate: self.rate, components, stretches, threads: &threads };
+        let (channels, frames) = listener.listen(samples, &mut monitor)?;
 
-        let scaling = [&*channels.mean, &*channels.gain];
-        let mut spectra =
-            Spectra::new(samples, &frames, scaling, channels.sources, &transform, &threads)?;
+        let mut spectra = Spectra::new(frames, channels.sources, &threads)?;
         if channels.sources > 1 {
             separate(&mut spectra, &channels.live, &mut monitor)?;
         }
-        self.conclude(&spectra, channels, &stretches, monitor.progress.iterations)
-    }
-
-    /// Looks at the `framed` rows as a linear fit does.
-    fn survey(
-        &self,
-        samples: &dyn Samples,
-        framed: impl Iterator<Item = Range<usize>>,
-        threads: &Threads,
-        monitor: &mut Monitor<'_>,
-    ) -> Result<Channels> {
-        let left_out = Stretches::of(samples).without(framed).runs().to_vec();
-        let whitening = Whitening { components: self.components, left_out, ..Whitening::default() };
-        let mut white = whitening.run(samples, &[], threads, monitor)?;
-        // Frames are kept whole. The source model gives those with a glitch no weight.
-        white.notices.retain(|notice| {
-            !matches!(notice, Notice::FrozenRows { .. } | Notice::Glitches { .. })
-        });
-        let gain = white.deviations.mapv(|size| if size > 0.0 { size.recip() } else { 0.0 });
-        Ok(Channels {
-            sources: white.dimensions(),
-            live: (0..gain.len()).filter(|&channel| gain[channel] > 0.0).collect(),
-            gain,
-            mean: white.mean,
-            deviations: white.deviations,
-            notices: white.notices,
-        })
+        self.conclude(&spectra, channels, monitor.progress.iterations)
     }
 
     /// Takes the matrices back to the channels' units, with the sources in their stated order.
@@ -180,7 +148,6 @@ impl ConvolutiveIca {
         &self,
         spectra: &Spectra<'_>,
         channels: Channels,
-        stretches: &Stretches,
         iterations: usize,
     ) -> Result<ConvolutiveFit> {
         let (bins, count, reference) = (&spectra.bins, channels.sources, channels.live[0]);
@@ -189,7 +156,7 @@ impl ConvolutiveIca {
         });
         let mut order: Vec<_> = (0..count).collect();
         order.sort_by(|&i, &j| powers[j].total_cmp(&powers[i]));
-        let Channels { mean, deviations, gain, notices, .. } = channels;
+        let Channels { mean, deviations, gain, stretches, notices, .. } = channels;
         let components = Array3::from_shape_fn((bins.len(), count, gain.len()), |(bin, k, c)| {
             bins[bin].unmixing[(order[k], c)] * gain[c]
         });

@@ -3,14 +3,14 @@
 //! Each output is taken as Gaussian with a variance that changes from frame to frame. A step
 //! estimates those variances, and then steers every frequency to suit them.
 
-use ndarray::{Array1, Array2, ArrayRef1, Axis};
-use num_complex::{Complex32, Complex64};
+use ndarray::{Array1, Array2};
+use num_complex::Complex64;
 
 use super::bin::Bin;
-use super::frames::Frames;
-use crate::compute::{Kernels, ShortTime, Tile};
+use super::listening::FrameSpectra;
+use crate::compute::{Kernels, Tile};
 use crate::progress::Monitor;
-use crate::{Result, Samples, Threads};
+use crate::{Result, Threads};
 
 /// The bins of one job.
 const BAND: usize = 64;
@@ -29,31 +29,19 @@ pub(super) struct Spectra<'a> {
 }
 
 impl<'a> Spectra<'a> {
-    /// Of these `frames`, once each channel has lost its `centre` and been multiplied by its `gain`.
-    pub fn new(
-        samples: &dyn Samples,
-        frames: &[Frames],
-        [centre, gain]: [&ArrayRef1<f64>; 2],
-        sources: usize,
-        transform: &ShortTime,
-        threads: &'a Threads,
-    ) -> Result<Self> {
-        let cost = 20 * frames.len() * transform.len() * gain.len();
-        let analyse = |frame: &Frames| {
-            let spectra = transform.analyse(&frame.read(samples, centre, transform)?);
-            let scaled = spectra * gain.view().insert_axis(Axis(1));
-            Ok(scaled.mapv(|value| Complex32::new(value.re as f32, value.im as f32)))
-        };
-        let frames = threads.map(cost, frames, analyse).into_iter().collect::<Result<Vec<_>>>()?;
+    /// Starts each frequency from the leading principal components of the `frames`.
+    pub fn new(frames: FrameSpectra, sources: usize, threads: &'a Threads) -> Result<Self> {
+        let (channels, bins) = frames[0].dim();
+        let cost = 40 * frames.len() * channels * bins;
         let gather = |bin: usize| {
-            let spectra = Array2::from_shape_fn((gain.len(), frames.len()), |(channel, frame)| {
+            let spectra = Array2::from_shape_fn((channels, frames.len()), |(channel, frame)| {
                 let value = frames[frame][(channel, bin)];
                 Complex64::new(value.re.into(), value.im.into())
             });
             Bin::new(&spectra, sources)
         };
-        let bands = threads.map(cost, (0..transform.bins()).step_by(BAND), |first| {
-            (first..transform.bins().min(first + BAND)).map(gather).collect::<Vec<_>>()
+        let bands = threads.map(cost, (0..bins).step_by(BAND), |first| {
+            (first..bins.min(first + BAND)).map(gather).collect::<Vec<_>>()
         });
         let mut bins = bands.into_iter().flatten().collect::<Result<Vec<_>>>()?;
         let votes: f32 = bins.iter().map(|bin| bin.say).sum();
@@ -116,7 +104,8 @@ impl<'a> Spectra<'a> {
         Ok(())
     }
 
-    /// For each pair of sources, the correlation of their sizes over time, as a mean over frequency.
+    /// For each pair of sources, the square of the correlation of their sizes over time, once that
+    /// is averaged over frequency.
     pub fn dependence(&self) -> Array2<f64> {
         let (kernels, count) = (Kernels::best(), self.sources());
         let bands = self.threads.map(self.cost(), self.bins.chunks(BAND), |band| {
@@ -129,8 +118,13 @@ impl<'a> Spectra<'a> {
             }
             sums.into_flat()
         });
-        let sums = bands.iter().fold(Array1::zeros(count * count), |sums, band| sums + band);
-        sums.into_shape_with_order((count, count)).expect("there is a sum for each pair")
+        let sums: Array1<f64> =
+            bands.iter().fold(Array1::zeros(count * count), |sums, band| sums + band);
+        let mut shares = Array2::from_shape_fn((count, count), |(i, j)| {
+            sums[i * count + j].clamp(0.0, 1.0).powi(2)
+        });
+        shares.diag_mut().fill(1.0);
+        shares
     }
 }
 

@@ -24,6 +24,12 @@ pub struct Curve {
 
 impl Curve {
     /// From two or more increasing `knots`, the positive slope at each, and the value at the first.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// assert!(unmix::Curve::from_parts(array![0.0, 2.0], array![1.0, -3.0], 10.0).is_err());
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn from_parts(knots: Array1<f64>, slopes: Array1<f64>, start: f64) -> Result<Self> {
         if knots.len() < 2 || knots.len() != slopes.len() {
             return Err(Error::NotACurve);
@@ -45,16 +51,37 @@ impl Curve {
     }
 
     /// Where its pieces meet. Those of a fitted curve span the samples that it was fitted on.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// let curve = unmix::Curve::from_parts(array![0.0, 2.0], array![1.0, 3.0], 10.0)?;
+    /// assert_eq!(curve.knots(), array![0.0, 2.0]);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn knots(&self) -> ArrayView1<'_, f64> {
         ArrayView1::from(&self.knots)
     }
 
     /// The slope at each knot.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// let curve = unmix::Curve::from_parts(array![0.0, 2.0], array![1.0, 3.0], 10.0)?;
+    /// assert_eq!(curve.slopes(), array![1.0, 3.0]);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn slopes(&self) -> ArrayView1<'_, f64> {
         ArrayView1::from(&self.slopes)
     }
 
     /// The value at each knot.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// let curve = unmix::Curve::from_parts(array![0.0, 2.0], array![1.0, 3.0], 10.0)?;
+    /// assert_eq!(curve.values(), array![10.0, 14.0]);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn values(&self) -> ArrayView1<'_, f64> {
         ArrayView1::from(&self.values)
     }
@@ -65,6 +92,13 @@ impl Curve {
     }
 
     /// The value at `x`.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// let curve = unmix::Curve::from_parts(array![0.0, 2.0], array![1.0, 3.0], 10.0)?;
+    /// assert_eq!(curve.at(1.0), 11.5);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn at(&self, x: f64) -> f64 {
         let (k, inside) = piece(&self.knots, x);
         let offset = x - self.knots[k];
@@ -73,6 +107,13 @@ impl Curve {
     }
 
     /// Where it has this `value`.
+    ///
+    /// ```
+    /// # use ndarray::array;
+    /// let curve = unmix::Curve::from_parts(array![0.0, 2.0], array![1.0, 3.0], 10.0)?;
+    /// assert_eq!(curve.inverse_at(17.0), 3.0);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn inverse_at(&self, value: f64) -> f64 {
         let (k, inside) = piece(&self.values, value);
         let straight = (value - self.values[k]) / self.slopes[k];

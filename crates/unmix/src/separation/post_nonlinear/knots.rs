@@ -2,7 +2,6 @@
 
 use std::array::from_fn;
 
-use ndarray::{Array2, s};
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::Curve;
@@ -15,8 +14,6 @@ const NARROWEST: f64 = 1e-5;
 /// How much wider each piece of a long tail is than the one before it.
 const WIDENING: f64 = 2.0;
 const MOST_IN_A_TAIL: usize = 3;
-/// How much a change of slope counts as roughness, beside a change in that change.
-const TILT: f64 = 0.1;
 
 /// Quantiles of a signal of unit variance, each with the same quantile of a Gaussian.
 pub(super) struct Knots(Vec<(f64, f64)>);
@@ -70,12 +67,4 @@ impl Knots {
     fn positions(&self) -> Vec<f64> {
         self.0.iter().map(|knot| knot.0).collect()
     }
-}
-
-/// The matrix of the quadratic form that is a curve's roughness, on the logarithms of its slopes.
-pub(super) fn roughness(knots: usize) -> Array2<f64> {
-    let differences = |rows: Array2<f64>| &rows.slice(s![1.., ..]) - &rows.slice(s![..-1, ..]);
-    let first = differences(Array2::eye(knots));
-    let second = differences(first.clone());
-    second.t().dot(&second) + TILT * first.t().dot(&first)
 }

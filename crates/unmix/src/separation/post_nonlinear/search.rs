@@ -2,59 +2,58 @@
 
 use std::ops::ControlFlow;
 
-use ndarray::{Array1, Axis};
-
 use super::Curve;
-use super::contrast::{Point, Signals};
+use super::contrast::Point;
 use super::descent::{Outcome, descend};
+use super::evidence::shows_distortion;
 use super::knots::Knots;
+use super::prior::Prior;
+use super::remains::Remains;
+use super::signals::Signals;
 use crate::density::Detail;
 use crate::progress::{Monitor, Stage};
 use crate::{Error, Ica, Result};
 
-/// The nats that curves must save for each of their knots. Chance alone gives a half.
-const GAIN_OF_A_KNOT: f64 = 1.5;
-/// The nats a sample that show a distortion, however unevenly they are saved.
-const PLAIN_GAIN: f64 = 0.05;
-const PARTS: usize = 16;
 /// The nats a sample that another matrix must save, beyond the noise of learning the densities.
 const GAIN_OF_AN_ESCAPE: f64 = 0.01;
 const ESCAPES: usize = 4;
 
-/// Descends from two starts, and keeps straight curves unless bent ones are clearly better.
+/// What the channels turned out to hold.
+pub(super) enum Mixture {
+    Distorted(Outcome),
+    Linear,
+    /// Delayed copies, which no curve can undo, though some would seem to help.
+    Delayed,
+}
+
+/// Descends from two starts, and takes the mixture as linear unless curves are clearly better.
 pub(super) fn find_curves(
     signals: &Signals<'_>,
     knots: &[Knots],
     linear: &Ica,
     monitor: &mut Monitor<'_>,
-) -> Result<Outcome> {
-    let mut search = Search { signals, linear, monitor };
-    let straight = search.separate(knots.iter().map(Knots::straight).collect())?;
-    let straight = straight.ok_or(Error::Redundant(None))?;
-    let gaussian = search.separate(knots.iter().map(Knots::gaussianising).collect())?;
-    let mut bent = search.settle(straight.point.clone())?;
-    if let Some(start) = gaussian {
-        let other = search.settle(start.point)?;
-        bent = if other.contrast() < bent.contrast() { other } else { bent };
+) -> Result<Mixture> {
+    if signals.is_on_rails {
+        return Ok(Mixture::Linear);
     }
-    Ok(if shows_distortion(&straight, &bent, signals) { bent } else { straight })
-}
+    let mut search = Search { signals, linear, monitor };
+    let straight = search.without_bending(knots)?;
+    let mut near = search.approach(straight.point.clone())?;
+    if let Some(start) = search.separate(knots.iter().map(Knots::gaussianising).collect())? {
+        let other = search.approach(start.point)?;
+        near = if other.contrast < near.contrast { other } else { near };
+    }
+    let bent = search.settle(near.point)?;
 
-/// Whether `bent` curves save more than chance would, or than real sources share anyway.
-///
-/// Neighbouring samples are alike, which inflates what chance saves. By how much shows in how
-/// unevenly the saving is spread over the recording: for independent samples its variance is about
-/// twice its size.
-fn shows_distortion(straight: &Outcome, bent: &Outcome, signals: &Signals<'_>) -> bool {
-    let savings = &straight.contrasts - &bent.contrasts;
-    let (saved, rows) = (savings.sum(), signals.rows as f64);
-    let even: Array1<f64> = signals.tiles.iter().map(|it| saved * it.len() as f64 / rows).collect();
-    let (uneven, part) = (savings - &even, even.len().div_ceil(PARTS));
-    let variance: f64 = uneven.axis_chunks_iter(Axis(0), part).map(|it| it.sum().powi(2)).sum();
-    let knots: usize = bent.point.curves.iter().map(|curve| curve.knots().len()).sum();
-    let inflation = variance / (2.0 * saved);
-    let enough = GAIN_OF_A_KNOT * knots as f64;
-    saved > enough && (saved > inflation * enough || saved > PLAIN_GAIN * rows)
+    let is_distorted = shows_distortion(&straight, &bent, signals)?;
+    let best = if is_distorted { bent } else { straight };
+    Ok(if Remains::new(&signals.outputs(&best.point), signals.threads)?.are_delayed() {
+        Mixture::Delayed
+    } else if is_distorted {
+        Mixture::Distorted(best)
+    } else {
+        Mixture::Linear
+    })
 }
 
 struct Search<'a, 'b> {
@@ -64,28 +63,45 @@ struct Search<'a, 'b> {
 }
 
 impl Search<'_, '_> {
-    /// Descends from `start`, and again whenever a linear fit finds a better matrix for the curves.
-    fn settle(&mut self, start: Point) -> Result<Outcome> {
-        let mut best = self.descend(start)?;
+    /// The best that a matrix alone can do. A linear fit finds it, unless the sources use time.
+    fn without_bending(&mut self, knots: &[Knots]) -> Result<Outcome> {
+        let straight = self.separate(knots.iter().map(Knots::straight).collect())?;
+        let straight = straight.ok_or(Error::Redundant(None))?;
+        if !self.signals.timed {
+            return Ok(straight);
+        }
+        self.monitor.enter(Stage::Descending)?;
+        descend(straight.point, self.signals, Detail::Sharp, Prior::Rigid, self.monitor)
+    }
+
+    /// Smooth densities go most of the way, past most traps.
+    fn approach(&mut self, start: Point) -> Result<Outcome> {
+        self.monitor.enter(Stage::Descending)?;
+        descend(start, self.signals, Detail::Smooth, Prior::Fixed, self.monitor)
+    }
+
+    fn sharpen(&mut self, near: Point) -> Result<Outcome> {
+        self.monitor.enter(Stage::Sharpening)?;
+        let prior = Prior::learned(near.curves.len());
+        descend(near, self.signals, Detail::Sharp, prior, self.monitor)
+    }
+
+    /// Descends from `near`, and again whenever a linear fit finds a better matrix for the curves.
+    fn settle(&mut self, near: Point) -> Result<Outcome> {
+        let mut best = self.sharpen(near)?;
         for _ in 0..ESCAPES {
             self.monitor.enter(Stage::Escaping)?;
-            let to_beat = best.contrast() - GAIN_OF_AN_ESCAPE * self.signals.rows as f64;
+            let to_beat = best.contrast - GAIN_OF_AN_ESCAPE * self.signals.count as f64;
             let escape = self.separate(best.point.curves.clone())?;
-            let Some(escape) = escape.filter(|escape| escape.contrast() < to_beat) else { break };
-            let next = self.descend(escape.point)?;
-            if next.contrast() >= best.contrast() {
+            let Some(escape) = escape.filter(|escape| escape.contrast < to_beat) else { break };
+            let near = self.approach(escape.point)?;
+            let next = self.sharpen(near.point)?;
+            if next.contrast >= best.contrast {
                 break;
             }
             best = next;
         }
         Ok(best)
-    }
-
-    fn descend(&mut self, start: Point) -> Result<Outcome> {
-        self.monitor.enter(Stage::Descending)?;
-        let near = descend(start, self.signals, Detail::Smooth, self.monitor)?;
-        self.monitor.enter(Stage::Sharpening)?;
-        descend(near.point, self.signals, Detail::Sharp, self.monitor)
     }
 
     /// These `curves` with the matrix that a linear fit finds behind them, unless they have made

@@ -1,0 +1,106 @@
+//! Which rows of a recording hold sound, and which only silence or the room's own steady noise.
+
+use std::ops::Range;
+
+use ndarray::{Array1, Array2, ArrayRef1, Axis, s};
+
+use crate::samples::{Stretches, check_finite, rows_in_a_block};
+use crate::{Result, Samples, Threads};
+
+/// Levels are measured over moments of this many seconds, and of at least this many rows.
+const MOMENT: (f64, usize) = (0.032, 128);
+/// A pause of fewer moments is part of the sound. A click of fewer does not set what is loud.
+const PHRASE: usize = 32;
+/// The share of the loud level below which nothing counts as sound: 40 dB down.
+const FAINT: f64 = 0.01;
+/// Levels within this factor of each other are those of a steady noise.
+const STEADY: f64 = 2.0;
+/// A steady sound of fewer moments may be one source while the others rest, which tells much.
+const LULL: usize = 4 * PHRASE;
+
+pub(super) struct Sounding {
+    pub stretches: Stretches,
+    /// For each channel, whether its level changes at all. That of a dead input does not.
+    pub varies: Vec<bool>,
+}
+
+impl Sounding {
+    /// The `stretches` less their long pauses, in which no channel that varies holds sound.
+    pub fn find(
+        samples: &dyn Samples,
+        stretches: &Stretches,
+        rate: f64,
+        threads: &Threads,
+    ) -> Result<Self> {
+        let moment = ((MOMENT.0 * rate) as usize).min(stretches.len()).max(MOMENT.1);
+        let levels = levels(samples, stretches, moment, threads)?;
+        let pauses: Vec<_> = levels.columns().into_iter().map(|levels| pauses(&levels)).collect();
+        let is_pause = |at: usize| pauses.iter().flatten().all(|pauses| pauses[at]);
+        let varies: Vec<_> = pauses.iter().map(Option::is_some).collect();
+        let paused = (0..levels.nrows()).filter(|&at| varies.contains(&true) && is_pause(at));
+        let paused: Vec<_> = paused.collect();
+        let long = paused.chunk_by(|at, next| at + 1 == *next).filter(|run| run.len() >= PHRASE);
+        // The moments at either end are kept, for what fades in them.
+        let rows = |run: &[usize]| stretches.rows_at(run[1] * moment..run[run.len() - 1] * moment);
+        Ok(Self { stretches: stretches.without(long.flat_map(rows)), varies })
+    }
+}
+
+/// The (moments, channels) mean size of a step between rows, which ignores offsets and rumble.
+fn levels(
+    samples: &dyn Samples,
+    stretches: &Stretches,
+    moment: usize,
+    threads: &Threads,
+) -> Result<Array2<f64>> {
+    let channels = samples.size().1;
+    let mut levels = Array2::zeros((stretches.len().div_ceil(moment), channels));
+    let together = rows_in_a_block(channels).div_ceil(moment);
+    let jobs = levels.axis_chunks_iter_mut(Axis(0), together).enumerate();
+    let outcomes = threads.map(2 * stretches.len() * channels, jobs, |(index, mut levels)| {
+        let block = read_finite(samples, stretches, stretches.block(index, together * moment))?;
+        for (mut level, rows) in
+            levels.outer_iter_mut().zip(block.axis_chunks_iter(Axis(0), moment))
+        {
+            for (level, values) in level.iter_mut().zip(rows.columns()) {
+                let steps = values.iter().zip(values.slice(s![1..])).map(|(a, b)| (b - a).abs());
+                *level = steps.sum::<f64>() / values.len() as f64;
+            }
+        }
+        Ok(())
+    });
+    outcomes.into_iter().collect::<Result<()>>().map(|()| levels)
+}
+
+fn read_finite(
+    samples: &dyn Samples,
+    stretches: &Stretches,
+    positions: Range<usize>,
+) -> Result<Array2<f64>> {
+    let (mut block, mut filled) = (Array2::zeros((positions.len(), samples.size().1)), 0);
+    for rows in stretches.rows_at(positions) {
+        let mut part = block.slice_mut(s![filled..filled + rows.len(), ..]);
+        samples.read(rows.start, part.view_mut())?;
+        check_finite(rows.start, &part)?;
+        filled += rows.len();
+    }
+    Ok(block)
+}
+
+/// Whether one channel pauses in each moment, or `None` if its level never changes.
+fn pauses(levels: &ArrayRef1<f64>) -> Option<Vec<bool>> {
+    let mut sorted = levels.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let few = PHRASE.min(sorted.len() / 10);
+    let (quiet, loud) = (*sorted.get(few)?, sorted[sorted.len() - 1 - few]);
+    let mut pauses: Array1<bool> = levels.mapv(|level| level <= FAINT * loud);
+    for (first, lull) in levels.windows(LULL).into_iter().enumerate() {
+        let (least, most) = lull.fold((f64::INFINITY, 0.0), |(least, most), &level| {
+            (level.min(least), level.max(most))
+        });
+        if most <= STEADY * least && STEADY * most < loud {
+            pauses.slice_mut(s![first..first + LULL]).fill(true);
+        }
+    }
+    (loud > STEADY * quiet).then(|| pauses.to_vec())
+}

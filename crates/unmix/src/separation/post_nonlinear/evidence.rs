@@ -1,0 +1,80 @@
+//! Whether the samples show the curves that were found, and how many sources lie behind them.
+
+use ndarray::Array2;
+
+use super::contrast::Point;
+use super::descent::Outcome;
+use super::remains::Remains;
+use super::signals::Signals;
+use crate::Result;
+use crate::compute::linalg::{product, symmetric_eigen};
+
+/// The nats that curves must save for each of their knots. Chance alone gives a half.
+const GAIN_OF_A_KNOT: f64 = 1.5;
+/// The nats a sample that a misfit of the source models seldom gives.
+const PLAIN_GAIN: f64 = 0.2;
+/// The negentropy of an output that all but sits on a few values.
+const DISCRETE: f64 = 1.5;
+/// The nats in some pair that the coarse measure can just see, those that are no accident of tied
+/// values, and those that are much.
+const SLIGHT_DEPENDENCE: f64 = 0.002;
+const SOME_DEPENDENCE: f64 = 0.02;
+const MUCH_DEPENDENCE: f64 = 0.1;
+/// By this factor curves must lower that measure.
+const FAR_LESS: f64 = 3.0;
+/// Powers of an axis of the corrected channels, which have unit variance. What lies below the first
+/// is the curves' own error. Below the second it may be.
+const CURVE_ERROR: f64 = 1e-4;
+const WEAK: f64 = 1e-2;
+
+/// Whether `bent` curves are clearly better than `straight` ones.
+///
+/// The contrast alone can be fooled. Leaving out clipped rows makes the rest dependent, which curves
+/// can undo. A curve that is steep at tied values seems to spread them. And a small gain may come
+/// from a misfit of the source models. In each case the outputs themselves must come out far less
+/// dependent, on every row. They may never come out more so.
+pub(super) fn shows_distortion(
+    straight: &Outcome,
+    bent: &Outcome,
+    signals: &Signals<'_>,
+) -> Result<bool> {
+    let saved = straight.contrast - bent.contrast;
+    let knots: usize = bent.point.curves.iter().map(|curve| curve.knots().len()).sum();
+    if saved < GAIN_OF_A_KNOT * knots as f64 {
+        return Ok(false);
+    }
+    let is_plain = saved > PLAIN_GAIN * signals.count as f64;
+    // Nothing fakes the loss of a whole dimension, and the output that is left over is dependent.
+    if is_plain && count_sources(&bent.point, signals)? < signals.channels() {
+        return Ok(true);
+    }
+    let left = |point: &Point| {
+        Remains::new(&signals.outputs_everywhere(point), signals.threads).map(|it| most(&it))
+    };
+    let (before, after) = (left(&straight.point)?, left(&bent.point)?);
+    Ok(if signals.is_clipped || straight.sharpest.max(bent.sharpest) > DISCRETE {
+        FAR_LESS * after + SOME_DEPENDENCE < before
+    } else if is_plain {
+        after < before + SLIGHT_DEPENDENCE
+    } else {
+        FAR_LESS * after + SLIGHT_DEPENDENCE < before
+    })
+}
+
+/// With fewer sources than channels, the right curves flatten the samples into fewer dimensions.
+/// The outputs that are left over hold the curves' error, which depends on the sources.
+pub(super) fn count_sources(point: &Point, signals: &Signals<'_>) -> Result<usize> {
+    let corrected = signals.corrected(&point.curves);
+    let (mean, sizes) = super::signals::moments(&corrected);
+    let standard: Array2<f64> = (corrected - mean) / sizes;
+    let (powers, _) =
+        symmetric_eigen(&(product(&standard.t(), &standard) / standard.nrows() as f64))?;
+    let above = |least: f64| powers.iter().filter(|&&power| power > least).count();
+    let are_errors = above(WEAK) < above(CURVE_ERROR)
+        && most(&Remains::new(&signals.outputs(point), signals.threads)?) > MUCH_DEPENDENCE;
+    Ok(above(if are_errors { WEAK } else { CURVE_ERROR }))
+}
+
+fn most(remains: &Remains<'_>) -> f64 {
+    remains.information().fold(0.0, |most, nats| nats.max(most))
+}
