@@ -223,5 +223,6 @@ fn rooms_and_distorting_sensors_take_the_whole_path() {
         assert!(folder.run(1, &format!("export {method}/model.json -o x")).1.contains(method));
         folder.run(2, &format!("separate mix.csv --method {method} --high-pass 1"));
     }
-    folder.run(2, "separate mix.csv --method post-nonlinear --components 1");
+    let (said, _) = folder.run(0, "separate mix.csv --method post-nonlinear --components 1");
+    assert!(said.contains("Fitted 1 component") && said.contains("Kept no curves"), "{said}");
 }

@@ -6,7 +6,7 @@ use ndarray::ArrayView1;
 use pyo3::prelude::*;
 use unmix::{Method, Threads};
 use unmix_io::Destination;
-use unmix_report::{Removal, Separation};
+use unmix_report::{Removal, Separation, Subject};
 
 use crate::arrays::Table;
 use crate::running::{file_error, value_error};
@@ -45,21 +45,23 @@ fn report(
 ) -> PyResult<()> {
     let destination = Destination::new(path, true, &[]).map_err(file_error)?;
     let separation = Separation {
-        title: &facts.title,
-        recording: &*x.samples(facts.breaks),
-        fitted_rows: &trust.0.rows,
-        channels: &facts.channels,
-        rate: facts.rate,
-        audio: facts.audio,
+        subject: Subject {
+            title: &facts.title,
+            recording: &*x.samples(facts.breaks),
+            fitted_rows: &trust.0.rows,
+            channels: &facts.channels,
+            rate: facts.rate,
+            audio: facts.audio,
+            variance_explained: ArrayView1::from(&facts.variance_explained),
+            notes: &facts.notes,
+            removal: Removal::Python,
+        },
         method: if facts.temporal { Method::Temporal } else { Method::Density },
         unmixing: &unmixing.model,
         trust: &trust.0,
-        variance_explained: ArrayView1::from(&facts.variance_explained),
         rank: facts.rank,
         converged: facts.converged,
         iterations: facts.iterations,
-        notes: &facts.notes,
-        removal: Removal::Python,
     };
     py.detach(|| {
         let page = separation.report(&Threads::new(unmixing.threads)).map_err(value_error)?;

@@ -8,9 +8,11 @@ mod parts;
 mod plot;
 mod reproduce;
 mod separation;
+mod subject;
 mod unjudged;
 
 pub use parts::Removal;
 pub use reproduce::{Finding, Reproduction, reproduce};
 pub use separation::Separation;
+pub use subject::Subject;
 pub use unjudged::Unjudged;

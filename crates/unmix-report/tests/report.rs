@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ndarray::{Array2, array, s};
 use unmix::{HighPass, Ica, Method, Mixture, Threads};
-use unmix_report::{Removal, Separation};
+use unmix_report::{Removal, Separation, Subject};
 
 fn mixed(rows: usize, channels: usize) -> Array2<f64> {
     let law = Mixture::new(&[0.8, 0.2], &[0.0, 0.0], &[0.4, 2.0]).unwrap();
@@ -15,21 +15,23 @@ fn mixed(rows: usize, channels: usize) -> Array2<f64> {
 fn report(ica: &Ica, recording: &Array2<f64>, adjust: impl Fn(&mut Separation<'_>)) -> String {
     let fit = ica.fit(recording).unwrap();
     let mut separation = Separation {
-        title: "test",
-        recording,
-        fitted_rows: &fit.fitted_rows,
-        channels: &Vec::from_iter((0..recording.ncols()).map(|channel| channel.to_string())),
-        rate: Some(250.0),
-        audio: false,
+        subject: Subject {
+            title: "test",
+            recording,
+            fitted_rows: &fit.fitted_rows,
+            channels: &Vec::from_iter((0..recording.ncols()).map(|channel| channel.to_string())),
+            rate: Some(250.0),
+            audio: false,
+            variance_explained: fit.variance_explained.view(),
+            notes: &[],
+            removal: Removal::Python,
+        },
         method: fit.method,
         unmixing: &fit.unmixing,
         trust: &ica.trust(&fit.unmixing, recording).unwrap(),
-        variance_explained: fit.variance_explained.view(),
         rank: fit.rank,
         converged: fit.converged,
         iterations: fit.iterations,
-        notes: &[],
-        removal: Removal::Python,
     };
     adjust(&mut separation);
     let html = separation.report(&Threads::default()).unwrap();
@@ -54,7 +56,7 @@ fn the_smallest_recordings_have_a_report() {
     for (rows, channels) in [(3, 1), (5, 2), (20, 2), (100, 1), (700, 3)] {
         for rate in [None, Some(1e-3), Some(48_000.0), Some(1e9)] {
             let html = report(&Ica::new(), &mixed(rows, channels), |it| {
-                (it.rate, it.audio) = (rate, true)
+                (it.subject.rate, it.subject.audio) = (rate, true)
             });
             assert_eq!(html.matches("<article").count(), channels);
         }
@@ -64,7 +66,9 @@ fn the_smallest_recordings_have_a_report() {
 #[test]
 fn sixty_four_sounds_fit_in_five_megabytes() {
     let ica = Ica::new().max_iterations(0);
-    let html = report(&ica, &mixed(40_000, 64), |it| (it.rate, it.audio) = (Some(11_025.0), true));
+    let html = report(&ica, &mixed(40_000, 64), |it| {
+        (it.subject.rate, it.subject.audio) = (Some(11_025.0), true)
+    });
     assert_eq!(html.matches("<audio").count(), 64);
     assert!(html.len() < 5_000_000, "{} bytes", html.len());
     assert!(html.contains("Not converged"));

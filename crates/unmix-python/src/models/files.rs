@@ -8,7 +8,7 @@ use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use unmix::{AnyUnmixing, Threads};
 use unmix_io::{Destination, Model};
-use unmix_report::{Removal, Unjudged};
+use unmix_report::{Removal, Subject, Unjudged};
 
 use super::convolutive::ConvolutiveUnmixing;
 use super::post_nonlinear::PostNonlinearUnmixing;
@@ -98,17 +98,19 @@ fn report_model(
     let rate = if let AnyUnmixing::Convolutive(it) = &unmixing { Some(it.rate()) } else { None };
     let all = 0..recording.size().0;
     let separation = Unjudged {
-        title: &facts.title,
-        recording: &*recording,
-        fitted_rows: &[all],
-        channels: &facts.channels,
-        rate,
-        audio: rate.is_some(),
+        subject: Subject {
+            title: &facts.title,
+            recording: &*recording,
+            fitted_rows: &[all],
+            channels: &facts.channels,
+            rate,
+            audio: rate.is_some(),
+            variance_explained: ArrayView1::from(&facts.variance_explained),
+            notes: &facts.notes,
+            removal: Removal::Python,
+        },
         unmixing: &unmixing,
-        variance_explained: ArrayView1::from(&facts.variance_explained),
         dependence: facts.dependence.as_array(),
-        notes: &facts.notes,
-        removal: Removal::Python,
     };
     let page = py.detach(|| separation.report(&Threads::new(threads))).map_err(value_error)?;
     destination.write(page.as_bytes()).and_then(|file| file.commit()).map(drop).map_err(file_error)

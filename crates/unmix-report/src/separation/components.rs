@@ -57,14 +57,14 @@ impl Separation<'_> {
         Component {
             number,
             judgement,
-            variance: percent(self.variance_explained[number]),
+            variance: percent(self.subject.variance_explained[number]),
             leak: percent(judgement.leak),
             model: (self.method == Method::Temporal).then_some(model),
             group: self.trust.groups.iter().find(|group| group.contains(&number)),
             pulse: signals.pulse(number),
-            strongest: strongest_channels(mixing.column(number), self.channels),
+            strongest: strongest_channels(mixing.column(number), self.subject.channels),
             map: maps.map(|maps| maps.of(number)),
-            bars: bars(mixing.column(number), self.channels, maps),
+            bars: bars(mixing.column(number), self.subject.channels, maps),
             plots: [
                 signals.close_up(number),
                 signals.whole_course(number),

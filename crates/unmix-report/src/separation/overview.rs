@@ -45,7 +45,7 @@ impl Separation<'_> {
             tallies: MEANINGS.map(|(verdict, meaning)| (verdict, meaning, self.count(verdict))),
             facts: self.facts(),
             groups: &self.trust.groups,
-            notes: self.notes,
+            notes: self.subject.notes,
             dependence: DependenceMatrix::new(&self.trust.dependence),
         };
         let blocks = vec![Block::part(&overview)];
@@ -57,17 +57,18 @@ impl Separation<'_> {
     }
 
     fn facts(&self) -> Vec<(&'static str, String)> {
-        let (rows, channels) = self.recording.size();
-        let timing = self.rate.map_or(String::new(), |rate| {
+        let (rows, channels) = self.subject.recording.size();
+        let timing = self.subject.rate.map_or(String::new(), |rate| {
             format!(" at {} Hz ({:.1} s)", rate as f32, rows as f64 / rate)
         });
         let filter = self.unmixing.high_pass().map_or("None".into(), |filter| {
             format!("High-pass at {} Hz, for the fit and for these plots", filter.cutoff())
         });
-        let fitted = match rows.saturating_sub(self.fitted_rows.iter().map(Range::len).sum()) {
-            0 => "all fitted".into(),
-            left_out => format!("of which {left_out} were left out"),
-        };
+        let fitted =
+            match rows.saturating_sub(self.subject.fitted_rows.iter().map(Range::len).sum()) {
+                0 => "all fitted".into(),
+                left_out => format!("of which {left_out} were left out"),
+            };
         let rank = self.rank.map_or("Not measured".into(), |rank| rank.to_string());
         let outcome = if self.converged { "Converged" } else { "Not converged" };
         let method = match self.method {

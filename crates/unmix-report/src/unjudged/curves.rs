@@ -10,7 +10,7 @@ const POINTS_IN_A_PIECE: usize = 6;
 
 pub(super) fn section(unmixing: &PostNonlinearUnmixing, channels: &[String]) -> Section {
     let byline = if !unmixing.is_distorted() {
-        "The samples show no distortion, so these are straight and the sources are those of ICA."
+        "No curve did clearly better than a line, so these are straight and the sources are those of ICA."
     } else {
         "Each undoes its sensor's distortion. Beyond the range that is drawn, it goes on straight."
     };

@@ -4,60 +4,63 @@ mod curves;
 mod sources;
 mod spectrogram;
 
-use std::ops::Range;
+use ndarray::ArrayView2;
+use unmix::{AnyUnmixing, Threads};
 
-use ndarray::{ArrayView1, ArrayView2};
-use unmix::{AnyUnmixing, Error, OnlyRows, Samples, Threads};
-
-use crate::page::{Block, Page, Section, decimal};
-use crate::parts::{Removal, Signals, strongest_pairs};
+use crate::Subject;
+use crate::page::{Block, Section, decimal};
+use crate::parts::strongest_pairs;
 
 /// A post-nonlinear or a convolutive separation, with all that its report says.
+///
+/// ```
+/// use unmix_report::{Removal, Subject, Unjudged};
+///
+/// let recording = ndarray::Array2::from_shape_fn((2000, 2), |(row, channel)| {
+///     let row = row as f64;
+///     ((row * 0.05).sin() + [2.0, -1.0][channel] * (row * 0.013).fract()).tanh()
+/// });
+/// let fit = unmix::PostNonlinearIca::new().fit(&recording)?;
+/// let separation = Unjudged {
+///     subject: Subject {
+///         title: "Two probes",
+///         recording: &recording,
+///         fitted_rows: &fit.fitted_rows,
+///         channels: &["pH".into(), "Na".into()],
+///         rate: None,
+///         audio: false,
+///         variance_explained: fit.variance_explained.view(),
+///         notes: &[],
+///         removal: Removal::Python,
+///     },
+///     unmixing: &fit.unmixing.into(),
+///     dependence: fit.dependence.view(),
+/// };
+/// assert!(separation.report(&Default::default())?.contains("Learned curves"));
+/// # Ok::<(), unmix::Error>(())
+/// ```
 pub struct Unjudged<'a> {
-    /// The page's heading, such as the recording's name.
-    pub title: &'a str,
-    /// The channels.
-    pub recording: &'a dyn Samples,
-    /// The rows that are shown. No other is read, so others may hold NaN.
-    pub fitted_rows: &'a [Range<usize>],
-    /// A name for each channel.
-    pub channels: &'a [String],
-    /// Samples per second, where known.
-    pub rate: Option<f64>,
-    /// Whether each source gets a player. That needs the rate.
-    pub audio: bool,
+    /// The recording, and what is said of it.
+    pub subject: Subject<'a>,
     /// The fitted model.
     pub unmixing: &'a AnyUnmixing,
     /// As the fit gave it.
-    pub variance_explained: ArrayView1<'a, f64>,
-    /// As the fit gave it.
     pub dependence: ArrayView2<'a, f64>,
-    /// What was left out or noticed, a sentence each.
-    pub notes: &'a [String],
-    /// What the page offers for the ticked components.
-    pub removal: Removal,
 }
 
 impl Unjudged<'_> {
     /// A whole HTML document that needs no other file. The recording is read a block at a time.
     pub fn report(&self, threads: &Threads) -> unmix::Result<String> {
-        let (count, channels) = self.unmixing.size();
-        let (found, expected) =
-            ((self.variance_explained.len(), self.channels.len()), (count, channels));
-        if found != expected {
-            return Err(Error::Shape { what: "the variances and names", found, expected });
-        }
-        let fitted = OnlyRows::new(self.recording, self.fitted_rows);
-        let sources = self.unmixing.sources(&fitted)?;
-        let signals = Signals::read(&*sources, self.fitted_rows, self.rate, self.audio, threads)?;
+        self.subject.check(self.unmixing.size())?;
+        let fitted = self.subject.fitted();
+        let signals = self.subject.read(&*self.unmixing.sources(&fitted)?, threads)?;
 
         let mut sections = vec![self.overview()];
         if let AnyUnmixing::PostNonlinear(unmixing) = self.unmixing {
-            sections.push(curves::section(unmixing, self.channels));
+            sections.push(curves::section(unmixing, self.subject.channels));
         }
         sections.push(self.sources(&signals));
-        let (title, removal) = (self.title.to_owned(), Some(self.removal.clone()));
-        Ok(Page { title, summary: self.summary(), sections, removal }.to_string())
+        Ok(self.subject.page(self.summary(), sections))
     }
 
     fn is_a_room(&self) -> bool {
@@ -67,7 +70,7 @@ impl Unjudged<'_> {
     fn summary(&self) -> String {
         let what = match self.unmixing {
             AnyUnmixing::Convolutive(it) => {
-                format!("Each source as channel {} hears it", self.channels[it.reference()])
+                format!("Each source as channel {} hears it", self.subject.channels[it.reference()])
             }
             _ => "The sources behind the sensors' distortion".into(),
         };
@@ -75,25 +78,28 @@ impl Unjudged<'_> {
     }
 
     fn overview(&self) -> Section {
-        let (measure, meaning) = if self.is_a_room() {
-            (
-                "Correlation of loudness",
-                "How alike two sources swell and fade, as a mean over frequency. It is near 0 \
-                 for independent sources. It cannot show a band that went to the wrong source.",
-            )
+        let (what, caveat) = if self.is_a_room() {
+            ("loudness", " It cannot show a band that went to the wrong source.")
         } else {
-            ("Mutual information (nats)", "It is near 0 for independent sources.")
+            ("value", "")
         };
+        let meaning = format!(
+            "How much one source tells about the {what} of the other, from 0 to 1. \
+             A good separation leaves under 0.1.{caveat}"
+        );
         let row = |([first, second], shared): ([usize; 2], f64)| {
             vec![format!("IC{first} and IC{second}"), decimal(shared, 3)]
         };
         let pairs = strongest_pairs(&self.dependence);
-        let rows = pairs.iter().copied().take(self.variance_explained.len()).map(row);
+        let rows = pairs.iter().copied().take(self.subject.variance_explained.len()).map(row);
         let mut blocks: Vec<_> =
-            self.notes.iter().map(|note| Block::text(format!("Note: {note}"))).collect();
+            self.subject.notes.iter().map(|note| Block::text(format!("Note: {note}"))).collect();
         if !pairs.is_empty() {
             let caption = "The dependence that remains, in the pairs that have the most";
-            blocks.extend([Block::table(caption, ["Pair", measure], rows), Block::text(meaning)]);
+            blocks.extend([
+                Block::table(caption, ["Pair", "Dependence"], rows),
+                Block::text(meaning),
+            ]);
         }
         Section { heading: "Overview".into(), byline: String::new(), blocks }
     }

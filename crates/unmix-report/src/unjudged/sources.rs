@@ -23,7 +23,7 @@ struct Source {
 
 impl Unjudged<'_> {
     pub(super) fn sources(&self, signals: &Signals) -> Section {
-        let rate = self.rate.filter(|_| self.audio || self.is_a_room());
+        let rate = self.subject.rate.filter(|_| self.subject.audio || self.is_a_room());
         let source = |(number, &share): (usize, &f64)| Source {
             variance: percent(share),
             plots: [
@@ -35,7 +35,7 @@ impl Unjudged<'_> {
                 .and_then(|rate| Spectrogram::new(&signals.portrait.excerpts[number], rate)),
             player: signals.player(number),
         };
-        let sources = self.variance_explained.iter().enumerate().map(source).collect();
+        let sources = self.subject.variance_explained.iter().enumerate().map(source).collect();
         Section {
             heading: "Sources".into(),
             byline: "The strongest comes first. Tick those to remove.".into(),

@@ -152,16 +152,10 @@ impl Separate {
 
     fn check_method(&self) -> Result<()> {
         let filters = self.high_pass.is_some_and(|cutoff| cutoff > 0.0);
-        match self.method {
-            Some(Method::PostNonlinear | Method::Convolutive) if filters => {
-                Err(Failure::usage("--high-pass goes only with --method ica or temporal"))
-            }
-            Some(Method::PostNonlinear) if self.components.is_some() => {
-                let cause = "--method post-nonlinear finds a component for each channel";
-                Err(Failure::usage(cause).hint("choose --channels in place of --components"))
-            }
-            _ => Ok(()),
+        if filters && matches!(self.method, Some(Method::PostNonlinear | Method::Convolutive)) {
+            return Err(Failure::usage("--high-pass goes only with --method ica or temporal"));
         }
+        Ok(())
     }
 
     fn fit(&self, method: Method, signals: &Selection<'_>) -> Result<Fitted> {
@@ -178,7 +172,7 @@ impl Separate {
             Method::Ica => linear(unmix::Method::Density),
             Method::Temporal => linear(unmix::Method::Temporal),
             Method::PostNonlinear => {
-                let ica = PostNonlinearIca::new().leave_out(left_out);
+                let ica = PostNonlinearIca::new().components(components).leave_out(left_out);
                 Fitted::post_nonlinear(&ica.threads(threads), signals)
             }
             Method::Convolutive => {

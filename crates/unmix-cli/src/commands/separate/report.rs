@@ -1,11 +1,13 @@
 //! `report.html`, and the `unmix clean` command that it offers.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
+use std::ops::Range;
 use std::path::{Path, absolute};
 
-use ndarray::Array2;
+use ndarray::{Array1, Array2};
 use unmix::{Fit, Samples, Threads, Trust};
-use unmix_report::{Removal, Separation, Unjudged};
+use unmix_report::{Removal, Separation, Subject, Unjudged};
 
 use super::choice::shell_word;
 use super::fitted::Fitted;
@@ -33,22 +35,15 @@ impl Report<'_> {
         threads: &Threads,
     ) -> Result<String> {
         self.notes.extend(fit.notices.iter().map(|notice| notice.describe(self.channels)));
+        let title = self.title();
         let separation = Separation {
-            title: &self.input.file_name().unwrap_or_default().to_string_lossy(),
-            recording,
-            fitted_rows: &fit.fitted_rows,
-            channels: self.channels,
-            rate: self.rate,
-            audio: self.audio,
+            subject: self.subject(recording, &fit.fitted_rows, &fit.variance_explained, &title)?,
             method: fit.method,
             unmixing: &fit.unmixing,
             trust,
-            variance_explained: fit.variance_explained.view(),
             rank: fit.rank,
             converged: fit.converged,
             iterations: fit.iterations,
-            notes: &self.notes,
-            removal: self.removal()?,
         };
         separation.report(threads).map_err(|error| self.failure(&error))
     }
@@ -62,20 +57,37 @@ impl Report<'_> {
         threads: &Threads,
     ) -> Result<String> {
         self.notes.extend_from_slice(&fitted.warnings);
+        let title = self.title();
         let separation = Unjudged {
-            title: &self.input.file_name().unwrap_or_default().to_string_lossy(),
+            subject: self.subject(recording, &fitted.rows, &fitted.variance_explained, &title)?,
+            unmixing: &fitted.model.unmixing,
+            dependence: dependence.view(),
+        };
+        separation.report(threads).map_err(|error| self.failure(&error))
+    }
+
+    fn title(&self) -> Cow<'_, str> {
+        self.input.file_name().unwrap_or_default().to_string_lossy()
+    }
+
+    fn subject<'a>(
+        &'a self,
+        recording: &'a dyn Samples,
+        fitted_rows: &'a [Range<usize>],
+        variance_explained: &'a Array1<f64>,
+        title: &'a str,
+    ) -> Result<Subject<'a>> {
+        Ok(Subject {
+            title,
             recording,
-            fitted_rows: &fitted.rows,
+            fitted_rows,
             channels: self.channels,
             rate: self.rate,
             audio: self.audio,
-            unmixing: &fitted.model.unmixing,
-            variance_explained: fitted.variance_explained.view(),
-            dependence: dependence.view(),
+            variance_explained: variance_explained.view(),
             notes: &self.notes,
             removal: self.removal()?,
-        };
-        separation.report(threads).map_err(|error| self.failure(&error))
+        })
     }
 
     fn removal(&self) -> Result<Removal> {

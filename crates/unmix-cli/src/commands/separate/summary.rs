@@ -41,9 +41,15 @@ pub struct Summary {
     groups: Option<Vec<Vec<usize>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     delayed: Option<bool>,
-    /// What the components' dependence is, where they are not judged.
+    /// What it is of the components whose dependence is given, where they are not judged.
     #[serde(skip_serializing_if = "Option::is_none")]
     dependence_measure: Option<&'static str>,
+    /// Whether curves were kept, where the method learns any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    distorted: Option<bool>,
+    /// The channel at which the sources of a room are heard.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reference: Option<String>,
     warnings: Vec<String>,
     #[serde(flatten)]
     pub(super) written: Written,
@@ -110,8 +116,16 @@ impl Summary {
             delayed: model.trust.as_ref().map(|trust| trust.delayed),
             dependence_measure: match model.unmixing {
                 AnyUnmixing::Linear(_) => None,
-                AnyUnmixing::PostNonlinear(_) => Some("mutual information in nats"),
-                AnyUnmixing::Convolutive(_) => Some("correlation of loudness"),
+                AnyUnmixing::PostNonlinear(_) => Some("value"),
+                AnyUnmixing::Convolutive(_) => Some("loudness"),
+            },
+            distorted: match &model.unmixing {
+                AnyUnmixing::PostNonlinear(it) => Some(it.is_distorted()),
+                _ => None,
+            },
+            reference: match &model.unmixing {
+                AnyUnmixing::Convolutive(it) => Some(channels[it.reference()].clone()),
+                _ => None,
             },
             warnings: fitted.warnings.clone(),
             channels,
@@ -152,6 +166,14 @@ impl fmt::Display for Summary {
             },
             counted(self.iterations, "iteration"),
         )?;
+        match self.distorted {
+            Some(true) => writeln!(f, "Kept a curve for each channel, which the report draws")?,
+            Some(false) => writeln!(f, "Kept no curves, so the sources are those of --method ica")?,
+            None => {}
+        }
+        if let Some(channel) = &self.reference {
+            writeln!(f, "Each source is as channel {channel} hears it")?;
+        }
         self.write_table(f)?;
         write!(f, "\n{}", self.written)
     }
@@ -200,8 +222,11 @@ impl Summary {
         }
         writeln!(f)?;
         if let Some(measure) = self.dependence_measure {
-            writeln!(f, "This method gives no verdicts.")?;
-            writeln!(f, "Dependence is the largest {measure} with another component.")?;
+            writeln!(
+                f,
+                "Dependence is the most that another component tells about its {measure},"
+            )?;
+            writeln!(f, "from 0 to 1. A good separation leaves under 0.1. There are no verdicts.")?;
         }
         for (note, reason) in (1..).zip(reasons) {
             writeln!(f, "[{note}] {reason}")?;
