@@ -23,8 +23,6 @@ def in_own_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", PUBLIC)
 def test_examples(name):
-    if name in ("TemporalICA", "extract"):
-        pytest.xfail("it has no example")
     run_examples(PUBLIC[name])
 
 

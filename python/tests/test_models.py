@@ -50,6 +50,29 @@ def test_mistakes_are_named(model, mixture):
         clone(model).fit(x)
 
 
+@each_model
+def test_rows_that_are_left_out_may_hold_anything(model, mixture, tmp_path):
+    x, truth = mixture()
+    holed = np.insert(x, [1000] * 50, np.nan, axis=0)
+    fitted = clone(model).fit(holed, breaks=[3000], leave_out=[(1000, 1050)])
+    assert abs(np.corrcoef(truth.T, fitted.transform(x).T)[:2, 2:]).max(1).min() > 0.99
+    fitted.report(holed, tmp_path / "report.html", breaks=[3000])
+
+
+def test_the_sources_of_a_room_give_its_channels_back():
+    x, _ = room()
+    model = unmix.ConvolutiveICA(rate=RATE).fit(x)
+    assert (model.inverse_transform(model.transform(x)) - x).var() < 0.01 * x.var()
+
+
+def test_a_flat_or_repeated_microphone_is_named():
+    x, _ = room()
+    with pytest.warns(unmix.UnmixWarning) as caught:
+        unmix.ConvolutiveICA(rate=RATE).fit(np.column_stack([x, 0 * x[:, 0], x[:, 1]]))
+    flat, repeated = sorted((str(it.message) for it in caught), key=lambda it: "duplicate" in it)
+    assert "channel 2" in flat and "channel 3 is a duplicate of channel 1" in repeated
+
+
 def test_a_silent_first_microphone_is_passed_over():
     x, _ = room()
     with pytest.warns(unmix.UnmixWarning):

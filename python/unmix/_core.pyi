@@ -28,16 +28,18 @@ class _Saved(TypedDict):
 def save(path: str | os.PathLike[str], saved: _Saved) -> None: ...
 def load(path: str | os.PathLike[str]) -> _Saved | _SavedModel: ...
 
-class _Options(TypedDict):
-    temporal: bool
+class _SharedOptions(TypedDict):
     components: int | None
-    start: NDArray[np.float64] | None
-    high_pass: tuple[float, float] | None
-    max_iterations: int
     threads: int | None
     breaks: list[int]
     leave_out: list[tuple[int, int]]
     names: list[str]
+
+class _Options(_SharedOptions):
+    temporal: bool
+    start: NDArray[np.float64] | None
+    high_pass: tuple[float, float] | None
+    max_iterations: int
 
 class Fit:
     components: NDArray[np.float64]
@@ -157,6 +159,8 @@ class _SavedModel(_SavedFacts):
 class _ModelFacts(TypedDict):
     title: str
     channels: list[str]
+    breaks: list[int]
+    fitted_rows: list[tuple[int, int]]
     variance_explained: list[float]
     dependence: NDArray[np.float64]
     notes: list[str]
@@ -169,20 +173,15 @@ def report_model(
     path: str | os.PathLike[str],
 ) -> None: ...
 
-class _ModelOptions(TypedDict):
-    threads: int | None
-    names: list[str]
-
 class ConvolutiveFit:
     unmixing: ConvolutiveUnmixing
     variance_explained: NDArray[np.float64]
     dependence: NDArray[np.float64]
     iterations: int
+    fitted_rows: list[tuple[int, int]]
     notices: list[str]
 
-def fit_convolutive(
-    x: NDArray[Any], rate: float, components: int | None, options: _ModelOptions
-) -> ConvolutiveFit: ...
+def fit_convolutive(x: NDArray[Any], rate: float, options: _SharedOptions) -> ConvolutiveFit: ...
 
 class ConvolutiveUnmixing:
     def __init__(
@@ -197,7 +196,8 @@ class ConvolutiveUnmixing:
     def parts(
         self,
     ) -> tuple[NDArray[np.complex128], NDArray[np.complex128], NDArray[np.float64], int, float]: ...
-    def sources(self, x: NDArray[Any]) -> NDArray[np.float64]: ...
+    def remixed(self, sources: NDArray[Any]) -> NDArray[np.float64]: ...
+    def sources(self, x: NDArray[Any], breaks: list[int]) -> NDArray[np.float64]: ...
     def cleaned(self, x: NDArray[Any], remove: list[int]) -> NDArray[np.float64]: ...
 
 class PostNonlinearFit:
@@ -206,9 +206,10 @@ class PostNonlinearFit:
     variance_explained: NDArray[np.float64]
     converged: bool
     iterations: int
+    fitted_rows: list[tuple[int, int]]
     notices: list[str]
 
-def fit_post_nonlinear(x: NDArray[Any], options: _ModelOptions) -> PostNonlinearFit: ...
+def fit_post_nonlinear(x: NDArray[Any], options: _SharedOptions) -> PostNonlinearFit: ...
 
 class PostNonlinearUnmixing:
     def __init__(
@@ -226,6 +227,6 @@ class PostNonlinearUnmixing:
     ]: ...
     def is_distorted(self) -> bool: ...
     def corrected(self, x: NDArray[Any]) -> NDArray[np.float64]: ...
-    def sources(self, x: NDArray[Any]) -> NDArray[np.float64]: ...
+    def sources(self, x: NDArray[Any], breaks: list[int]) -> NDArray[np.float64]: ...
     def remixed(self, sources: NDArray[Any]) -> NDArray[np.float64]: ...
     def cleaned(self, x: NDArray[Any], remove: list[int]) -> NDArray[np.float64]: ...

@@ -1,34 +1,22 @@
 """Linear separation as a scikit-learn transformer."""
 
 import os
-import sys
-from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from joblib import cpu_count
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_array, check_scalar
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from unmix import _core
+from unmix._estimator import Estimator, Rows, Stretches, as_samples, thread_limit
 from unmix._report import ReportMixin
 from unmix._trust import Trust
 from unmix._warning import announce
 
-# The core reads these types in place, and names the row and channel of a NaN itself.
-_ARRAY: dict[str, Any] = {
-    "dtype": [np.float64, np.float32, np.int32, np.int16],
-    "ensure_all_finite": False,
-}
 
-Rows = Sequence[int]
-Stretches = Sequence[tuple[int, int]]
-
-
-class ICA(ReportMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class ICA(ReportMixin, Estimator):
     """Independent component analysis that learns each source's density.
 
     Nothing is random: the same data gives the same components on any thread count.
@@ -103,47 +91,38 @@ class ICA(ReportMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
 
         `breaks` are the rows at which time jumps, as between epochs. `leave_out` holds the (start,
         stop) rows of stretches not to fit, which may hold NaN. No filter runs across either.
+
+        >>> import numpy as np, unmix
+        >>> x = np.random.default_rng(0).laplace(size=(2000, 2)) @ [[2, 1], [1, 1]]
+        >>> x[100:120] = np.nan
+        >>> unmix.ICA().fit(x, leave_out=[(100, 120)]).converged_
+        True
         """
         self._fit(self._samples(X, reset=True), breaks, leave_out, self._names())
         announce(self.notices_)
         return self
 
-    def fit_transform(
-        self, X: ArrayLike, y: object = None, *, breaks: Rows = (), leave_out: Stretches = ()
-    ) -> NDArray[np.float64]:
-        """As `fit` and then `transform`."""
-        return self.fit(X, breaks=breaks, leave_out=leave_out).transform(X, breaks=breaks)
-
-    def transform(self, X: ArrayLike, *, breaks: Rows = ()) -> NDArray[np.float64]:
-        """The sources of `X`, filtered if the model has a filter, though not across `breaks`."""
-        unmixing = self._unmixing()
-        return unmixing.sources(self._samples(X), _breaks(breaks))
-
-    def inverse_transform(self, X: ArrayLike) -> NDArray[np.float64]:
-        """The channels that the sources `X` would give. What a filter took out stays out."""
-        return self._unmixing().remixed(check_array(_unmasked(X), **_ARRAY))
-
-    def clean(self, X: ArrayLike, remove: Iterable[int]) -> Any:
-        """`X`, unfiltered, less the components to `remove`. Each channel keeps its mean.
-
-        A pandas DataFrame comes back as one, with its index and columns.
-        """
-        components = [_index(k, "each of remove") for k in remove]
-        unmixing = self._unmixing()
-        cleaned = unmixing.cleaned(self._samples(X), components)
-        pandas = sys.modules.get("pandas")
-        if pandas and isinstance(X, pandas.DataFrame):
-            return pandas.DataFrame(cleaned, X.index, X.columns, copy=False)
-        return cleaned
-
     def trust(self, X: ArrayLike, *, breaks: Rows = (), leave_out: Stretches = ()) -> Trust:
-        """A verdict, a leak and a reason for each component. Pass what was passed to `fit`."""
+        """A verdict, a leak and a reason for each component. Pass what was passed to `fit`.
+
+        >>> import numpy as np, unmix
+        >>> x = np.random.default_rng(0).laplace(size=(5000, 2)) @ [[2, 1], [1, 1]]
+        >>> list(unmix.ICA().fit(x).trust(x).verdict)
+        ['reliable', 'reliable']
+        """
         return Trust.from_core(self._trust(X, breaks, leave_out))
 
     def save(self, path: str | os.PathLike[str], trust: Trust | None = None) -> None:
         """Write the command line's `model.json`, with the verdicts of `trust` if that is given.
 
         A file at `path` is replaced in one step, or else left as it was.
+
+        >>> import numpy as np, tempfile, unmix
+        >>> x = np.random.default_rng(0).laplace(size=(2000, 2)) @ [[2, 1], [1, 1]]
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     unmix.ICA().fit(x).save(f"{folder}/model.json")
+        ...     unmix.load(f"{folder}/model.json").components_.shape
+        (2, 2)
         """
         check_is_fitted(self, "components_")
         saved: _core._Saved = {
@@ -182,30 +161,13 @@ class ICA(ReportMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         return self
 
     def _options(self, breaks: Rows = (), leave_out: Stretches = ()) -> "_core._Options":
-        if self.n_components is not None:
-            check_scalar(self.n_components, "n_components", Integral, min_val=1)
         return {
+            **self._shared_options(breaks, leave_out),
             "temporal": isinstance(self, TemporalICA),
-            "components": self.n_components,
             "start": None if self.start is None else np.array(check_array(self.start), float),
             "high_pass": self._cutoff_and_rate(),
             "max_iterations": check_scalar(self.max_iter, "max_iter", Integral, min_val=0),
-            "threads": thread_limit(self.n_jobs),
-            "breaks": _breaks(breaks),
-            "leave_out": [_stretch(start, stop) for start, stop in leave_out],
-            "names": self._names(),
         }
-
-    def _samples(self, X: ArrayLike, reset: bool = False) -> NDArray[Any]:
-        # scikit-learn's conversion takes longer than a small fit, and such an array needs none.
-        is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype == np.float64
-        samples: NDArray[Any] = validate_data(
-            self, _unmasked(X), reset=reset, skip_check_array=is_ready, **_ARRAY
-        )
-        return samples
-
-    def _names(self) -> list[str]:
-        return list(getattr(self, "feature_names_in_", []))
 
     def _cutoff_and_rate(self) -> tuple[float, float] | None:
         if not self.high_pass:
@@ -225,10 +187,6 @@ class ICA(ReportMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
             thread_limit(self.n_jobs),
         )
 
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.components_)
-
 
 class TemporalICA(ICA):
     """As `ICA`, for rows in time order: it minimises the mutual information *rate*.
@@ -236,6 +194,15 @@ class TemporalICA(ICA):
     Each source is described by its density or by its spectrogram, whichever fits it better. That
     leaves far less error on signals with a spectrum or a changing loudness, and separates Gaussian
     sources whose spectra differ. The parameters, attributes and methods are those of `ICA`.
+
+    Examples
+    --------
+    >>> import numpy as np, unmix
+    >>> noise = np.random.default_rng(0).normal(size=(5001, 2))
+    >>> sources = noise[1:] + noise[:-1] * [0.9, -0.9]
+    >>> found = unmix.TemporalICA().fit_transform(sources @ [[2, 1], [1, 1]])
+    >>> bool(np.corrcoef(found[:, 0], sources[:, 0])[0, 1] > 0.99)
+    True
     """
 
 
@@ -244,38 +211,11 @@ def extract(x: ArrayLike, count: int = 1) -> NDArray[np.float64]:
 
     Each is a minimum of one output's entropy at unit variance, and never a mixing one.
     `x` is (samples, channels), and the sources are `(x - x.mean(0)) @ rows.T`.
+
+    >>> import numpy as np, unmix
+    >>> x = np.random.default_rng(0).laplace(size=(2000, 2)) @ [[2, 1], [1, 1]]
+    >>> unmix.extract(x).shape
+    (1, 2)
     """
     check_scalar(count, "count", Integral, min_val=1)
-    return _core.extract(check_array(_unmasked(x), **_ARRAY), count)
-
-
-def thread_limit(n_jobs: int | None) -> int | None:
-    """Not joblib's `effective_n_jobs`, which counts processes, and so warns inside a worker."""
-    if n_jobs is None or check_scalar(n_jobs, "n_jobs", Integral) == -1:
-        return None
-    if n_jobs == 0:
-        raise ValueError("n_jobs cannot be 0")
-    return n_jobs if n_jobs > 0 else max(1, int(cpu_count()) + 1 + n_jobs)
-
-
-def _unmasked(x: ArrayLike) -> ArrayLike:
-    """scikit-learn would drop a mask, and pass on whatever lies under it."""
-    return np.ma.asarray(x, dtype=float).filled(np.nan) if np.ma.is_masked(x) else x
-
-
-def _index(value: int, name: str) -> int:
-    # A mask of booleans would be taken for the numbers 0 and 1.
-    if isinstance(value, bool):
-        raise TypeError(f"{name} must be an instance of int, not bool")
-    return int(check_scalar(value, name, Integral, min_val=0, max_val=sys.maxsize))
-
-
-def _breaks(breaks: Rows) -> list[int]:
-    return sorted({_index(row, "each of breaks") for row in breaks})
-
-
-def _stretch(start: int, stop: int) -> tuple[int, int]:
-    rows = _index(start, "a start in leave_out"), _index(stop, "a stop in leave_out")
-    if stop < start:
-        raise ValueError(f"leave_out holds {rows}, which stops before it starts")
-    return rows
+    return _core.extract(as_samples(x), count)

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from scipy.linalg import qr
 from sklearn.decomposition import PCA
 
-from unmix._ica import ICA, Rows, Stretches
+from unmix._estimator import Rows, Stretches
+from unmix._ica import ICA
 
 Floats = NDArray[np.float64]
 

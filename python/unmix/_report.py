@@ -12,7 +12,8 @@ from sklearn.utils import check_scalar
 from unmix import _core
 
 if TYPE_CHECKING:
-    from unmix._ica import ICA, Rows, Stretches
+    from unmix._estimator import Rows, Stretches
+    from unmix._ica import ICA
 
 # Telephones use this rate, and few recordings of the body reach it.
 _SLOWEST_AUDIO = 8000

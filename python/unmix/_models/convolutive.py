@@ -1,13 +1,13 @@
 """The separation of a room, as a scikit-learn transformer."""
 
-from numbers import Integral, Real
+from numbers import Real
 
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from unmix import _core
-from unmix._ica import thread_limit
+from unmix._estimator import Rows, Stretches, thread_limit
 from unmix._models.separator import Separator
 from unmix._warning import announce
 
@@ -16,14 +16,16 @@ class ConvolutiveICA(Separator):
     """Separates sources that reach 2 to 8 microphones with delays and echoes.
 
     `transform` gives each source as the first channel hears it, row for row and in its units.
-    Rows are in time order. Nothing is random.
+    Rows are in time order. Nothing is random. `inverse_transform` gives that channel back as the
+    sources' sum, and estimates the others.
 
     Parameters
     ----------
     rate : float
         The sampling rate in hertz, which sets the length of a frame.
     n_components : int, default=None
-        How many sources to find. By default, the channels' rank.
+        How many sources to find. By default one for each channel, less those that are flat,
+        repeated or hear none of the room.
     n_jobs : int, default=None
         The most threads to use. By default one a core, or `OMP_NUM_THREADS` where that is set.
 
@@ -37,12 +39,12 @@ class ConvolutiveICA(Separator):
     mean_ : array of shape (n_channels,)
         Each channel's mean, which belongs to no source.
     reference_ : int
-        The channel at which the sources are heard: the first that is not flat.
+        The channel at which the sources are heard: the first that hears the room.
     explained_variance_ratio_ : array of shape (n_components,)
         Each source's share of the power at that channel. The loudest comes first.
     dependence_ : array of shape (n_components, n_components)
-        The correlation of each pair's loudness over time, as a mean over frequency. It is near 0
-        for independent sources.
+        For each pair, how much of the variation in one's loudness the other explains: 0 where
+        they are independent, and 1 on the diagonal. A good separation leaves under 0.1.
     n_iter_ : int
         The steps of descent that were taken.
     notices_ : list of str
@@ -66,13 +68,25 @@ class ConvolutiveICA(Separator):
         self.n_components = n_components
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: object = None) -> "ConvolutiveICA":
-        """Separate `X`, of shape (n_samples, n_channels). `y` is ignored."""
-        rate = check_scalar(self.rate, "rate", Real)
-        if self.n_components is not None:
-            check_scalar(self.n_components, "n_components", Integral, min_val=1)
-        samples = self._samples(X, reset=True)
-        fit = _core.fit_convolutive(samples, rate, self.n_components, self._options())
+    def fit(
+        self, X: ArrayLike, y: object = None, *, breaks: Rows = (), leave_out: Stretches = ()
+    ) -> "ConvolutiveICA":
+        """Separate `X`, of shape (n_samples, n_channels). `y` is ignored.
+
+        `breaks` are the rows at which time jumps. `leave_out` holds the (start, stop) rows of
+        stretches not to fit, which may hold NaN. No frame runs across either.
+
+        >>> import numpy as np, unmix
+        >>> rng = np.random.default_rng(0)
+        >>> a, b = rng.normal(size=(2, 40_000)) * rng.exponential(size=(2, 40)).repeat(1000, axis=1)
+        >>> x = np.column_stack([a + np.roll(b, 3), np.roll(a, 3) + b])
+        >>> x[:100] = np.nan
+        >>> model = unmix.ConvolutiveICA(rate=4000).fit(x, leave_out=[(0, 100)])
+        >>> bool(model.dependence_[0, 1] < 0.1)
+        True
+        """
+        rate, samples = check_scalar(self.rate, "rate", Real), self._samples(X, reset=True)
+        fit = _core.fit_convolutive(samples, rate, self._shared_options(breaks, leave_out))
         self._adopt(fit.unmixing)._record(fit)
         announce(self.notices_)
         return self

@@ -3,40 +3,30 @@
 import os
 from abc import abstractmethod
 from collections.abc import Iterable
-from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from unmix import _core
-from unmix._ica import ICA, thread_limit
+from unmix._estimator import Estimator, Rows
 
 
-class Separator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    n_jobs: int | None
-    mixing_: NDArray[Any]
+class Separator(Estimator):
+    """An estimator whose components get no verdicts, but only the dependence that remains."""
+
     # The file that it came from. Units and positions have no attribute, and must not get lost.
     _loaded: "_core._SavedFacts | None" = None
 
-    # Arrays, tables and their names are taken just as the linear estimator takes them.
-    _samples = ICA._samples
-    _names = ICA._names
-
-    def transform(self, X: ArrayLike) -> NDArray[np.float64]:
-        """The sources of `X`, of shape (n_samples, n_components)."""
-        return self._unmixing().sources(self._samples(X))
-
-    def clean(self, X: ArrayLike, remove: Iterable[int]) -> Any:
-        """`X` as the channels would have recorded it without the components to `remove`.
-
-        A pandas DataFrame comes back as one, with its index and columns.
-        """
-        return ICA.clean(self, X, remove)
-
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the command line's `model.json`. A file at `path` is replaced in one step."""
+        """Write the command line's `model.json`. A file at `path` is replaced in one step.
+
+        >>> import numpy as np, tempfile, unmix
+        >>> x = np.tanh(np.random.default_rng(0).uniform(-1, 1, (2000, 2)) @ [[2, 1], [-1, 2]])
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     unmix.PostNonlinearICA().fit(x).save(f"{folder}/model.json")
+        ...     unmix.load(f"{folder}/model.json").distorted_
+        True
+        """
         unmixing = self._unmixing()
         facts: _core._SavedFacts = self._loaded or {
             "rate": None,
@@ -46,11 +36,24 @@ class Separator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         _core.save_model(path, {**facts, "unmixing": unmixing})
 
     def report(
-        self, X: ArrayLike, path: str | os.PathLike[str], channels: Iterable[str] | None = None
+        self,
+        X: ArrayLike,
+        path: str | os.PathLike[str],
+        channels: Iterable[str] | None = None,
+        *,
+        breaks: Rows = (),
     ) -> None:
         """Write the sources of the fitted data `X`, and their dependence, to one HTML file.
 
-        `channels` are the channels' names. A file at `path` is replaced in one step.
+        `channels` are the channels' names, and `breaks` what was passed to `fit`. Only the rows
+        that were fitted are shown. A file at `path` is replaced in one step.
+
+        >>> import numpy as np, os, tempfile, unmix
+        >>> x = np.tanh(np.random.default_rng(0).uniform(-1, 1, (2000, 2)) @ [[2, 1], [-1, 2]])
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     unmix.PostNonlinearICA().fit(x).report(x, f"{folder}/report.html", ["pH", "Na"])
+        ...     os.listdir(folder)
+        ['report.html']
         """
         check_is_fitted(self, "dependence_", msg="a report needs this %(name)s to be fitted here")
         x = self._samples(X)
@@ -58,6 +61,8 @@ class Separator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         facts: _core._ModelFacts = {
             "title": f"{type(self).__name__} of {x.shape[1]} channels",
             "channels": [str(name) for name in given],
+            "breaks": self._shared_options(breaks, ())["breaks"],
+            "fitted_rows": self._fitted_rows,
             "variance_explained": self.explained_variance_ratio_.tolist(),
             "dependence": self.dependence_,
             "notes": self.notices_,
@@ -67,16 +72,10 @@ class Separator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     def _record(self, fit: _core.ConvolutiveFit | _core.PostNonlinearFit) -> None:
         self.explained_variance_ratio_, self.dependence_ = fit.variance_explained, fit.dependence
         self.n_iter_, self.notices_, self._loaded = fit.iterations, fit.notices, None
+        self._fitted_rows = fit.fitted_rows
 
     def _summary(self) -> tuple[bool, int, int | None, list[float]] | None:
         return None
 
     @abstractmethod
     def _unmixing(self) -> _core.ConvolutiveUnmixing | _core.PostNonlinearUnmixing: ...
-
-    def _options(self) -> "_core._ModelOptions":
-        return {"threads": thread_limit(self.n_jobs), "names": self._names()}
-
-    @property
-    def _n_features_out(self) -> int:
-        return int(self.mixing_.shape[-1])

@@ -7,9 +7,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use unmix::{Complex64, ConvolutiveIca, Samples};
 
-use super::{Options, Output, apply};
+use super::{Options, Output, apply, as_pairs, as_ranges};
 use crate::arrays::Table;
-use crate::running::{interruptibly, value_error};
+use crate::running::{interruptibly_on, value_error};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<ConvolutiveFit>()?;
@@ -23,6 +23,7 @@ struct ConvolutiveFit {
     variance_explained: Py<PyArray1<f64>>,
     dependence: Py<PyArray2<f64>>,
     iterations: usize,
+    fitted_rows: Vec<(usize, usize)>,
     notices: Vec<String>,
 }
 
@@ -31,18 +32,22 @@ fn fit_convolutive(
     py: Python<'_>,
     x: Table<'_>,
     rate: f64,
-    components: Option<usize>,
     options: Options,
 ) -> PyResult<ConvolutiveFit> {
-    let ica = ConvolutiveIca::new(rate).components(components).threads(options.threads);
-    let samples = x.samples(Vec::new());
+    let ica = ConvolutiveIca::new(rate)
+        .components(options.components)
+        .leave_out(as_ranges(&options.leave_out))
+        .threads(options.threads);
+    let samples = x.samples(options.breaks.clone());
     let samples = &*samples;
-    let fit = interruptibly(py, |progress| ica.fit_with_progress(samples, progress))?;
+    let fit =
+        interruptibly_on(py, &options.names, |progress| ica.fit_with_progress(samples, progress))?;
     Ok(ConvolutiveFit {
         unmixing: Py::new(py, ConvolutiveUnmixing { model: fit.unmixing, threads: None })?,
         variance_explained: fit.variance_explained.to_pyarray(py).unbind(),
         dependence: fit.dependence.to_pyarray(py).unbind(),
         iterations: fit.iterations,
+        fitted_rows: as_pairs(&fit.fitted_rows),
         notices: options.describe(&fit.notices),
     })
 }
@@ -81,12 +86,18 @@ impl ConvolutiveUnmixing {
         (components, mixing, it.mean().to_pyarray(py), it.reference(), it.rate()).into_pyobject(py)
     }
 
-    fn sources<'py>(&self, py: Python<'py>, x: Table<'py>) -> Output<'py> {
-        apply(py, &x, self.threads, |x, threads| self.model.sources(x)?.to_array(threads))
+    fn sources<'py>(&self, py: Python<'py>, x: Table<'py>, breaks: Vec<usize>) -> Output<'py> {
+        apply(py, &x, breaks, self.threads, |x, threads| self.model.sources(x)?.to_array(threads))
+    }
+
+    fn remixed<'py>(&self, py: Python<'py>, sources: Table<'py>) -> Output<'py> {
+        apply(py, &sources, Vec::new(), self.threads, |sources, threads| {
+            self.model.remixed(sources)?.to_array(threads)
+        })
     }
 
     fn cleaned<'py>(&self, py: Python<'py>, x: Table<'py>, remove: Vec<usize>) -> Output<'py> {
-        apply(py, &x, self.threads, |x, threads| {
+        apply(py, &x, Vec::new(), self.threads, |x, threads| {
             self.model.cleaned(x, &remove, threads)?.to_array(threads)
         })
     }

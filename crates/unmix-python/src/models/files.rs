@@ -80,6 +80,8 @@ fn save_model(py: Python<'_>, path: PathBuf, saved: SavedModel) -> PyResult<()> 
 struct Facts<'py> {
     title: String,
     channels: Vec<String>,
+    breaks: Vec<usize>,
+    fitted_rows: Vec<(usize, usize)>,
     variance_explained: Vec<f64>,
     dependence: PyReadonlyArray2<'py, f64>,
     notes: Vec<String>,
@@ -94,14 +96,13 @@ fn report_model(
     path: PathBuf,
 ) -> PyResult<()> {
     let destination = Destination::new(path, true, &[]).map_err(file_error)?;
-    let ((unmixing, threads), recording) = (unmixing.unpack(), x.samples(Vec::new()));
+    let ((unmixing, threads), recording) = (unmixing.unpack(), x.samples(facts.breaks));
     let rate = if let AnyUnmixing::Convolutive(it) = &unmixing { Some(it.rate()) } else { None };
-    let all = 0..recording.size().0;
     let separation = Unjudged {
         subject: Subject {
             title: &facts.title,
             recording: &*recording,
-            fitted_rows: &[all],
+            fitted_rows: &super::as_ranges(&facts.fitted_rows),
             channels: &facts.channels,
             rate,
             audio: rate.is_some(),

@@ -8,9 +8,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use unmix::{Curve, PostNonlinearIca, Samples, Unmixing};
 
-use super::{Options, Output, apply};
+use super::{Options, Output, apply, as_pairs, as_ranges};
 use crate::arrays::Table;
-use crate::running::{interruptibly, value_error};
+use crate::running::{interruptibly_on, value_error};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<PostNonlinearFit>()?;
@@ -25,6 +25,7 @@ struct PostNonlinearFit {
     dependence: Py<PyArray2<f64>>,
     converged: bool,
     iterations: usize,
+    fitted_rows: Vec<(usize, usize)>,
     notices: Vec<String>,
 }
 
@@ -34,16 +35,21 @@ fn fit_post_nonlinear(
     x: Table<'_>,
     options: Options,
 ) -> PyResult<PostNonlinearFit> {
-    let ica = PostNonlinearIca::new().threads(options.threads);
-    let samples = x.samples(Vec::new());
+    let ica = PostNonlinearIca::new()
+        .components(options.components)
+        .leave_out(as_ranges(&options.leave_out))
+        .threads(options.threads);
+    let samples = x.samples(options.breaks.clone());
     let samples = &*samples;
-    let fit = interruptibly(py, |progress| ica.fit_with_progress(samples, progress))?;
+    let fit =
+        interruptibly_on(py, &options.names, |progress| ica.fit_with_progress(samples, progress))?;
     Ok(PostNonlinearFit {
         unmixing: Py::new(py, PostNonlinearUnmixing { model: fit.unmixing, threads: None })?,
         variance_explained: fit.variance_explained.to_pyarray(py).unbind(),
         dependence: fit.dependence.to_pyarray(py).unbind(),
         converged: fit.converged,
         iterations: fit.iterations,
+        fitted_rows: as_pairs(&fit.fitted_rows),
         notices: options.describe(&fit.notices),
     })
 }
@@ -97,21 +103,23 @@ impl PostNonlinearUnmixing {
     }
 
     fn corrected<'py>(&self, py: Python<'py>, x: Table<'py>) -> Output<'py> {
-        apply(py, &x, self.threads, |x, threads| self.model.corrected(x)?.to_array(threads))
+        apply(py, &x, Vec::new(), self.threads, |x, threads| {
+            self.model.corrected(x)?.to_array(threads)
+        })
     }
 
-    fn sources<'py>(&self, py: Python<'py>, x: Table<'py>) -> Output<'py> {
-        apply(py, &x, self.threads, |x, threads| self.model.sources(x)?.to_array(threads))
+    fn sources<'py>(&self, py: Python<'py>, x: Table<'py>, breaks: Vec<usize>) -> Output<'py> {
+        apply(py, &x, breaks, self.threads, |x, threads| self.model.sources(x)?.to_array(threads))
     }
 
     fn remixed<'py>(&self, py: Python<'py>, sources: Table<'py>) -> Output<'py> {
-        apply(py, &sources, self.threads, |sources, threads| {
+        apply(py, &sources, Vec::new(), self.threads, |sources, threads| {
             self.model.remixed(sources)?.to_array(threads)
         })
     }
 
     fn cleaned<'py>(&self, py: Python<'py>, x: Table<'py>, remove: Vec<usize>) -> Output<'py> {
-        apply(py, &x, self.threads, |x, threads| {
+        apply(py, &x, Vec::new(), self.threads, |x, threads| {
             self.model.cleaned(x, &remove, threads)?.to_array(threads)
         })
     }
