@@ -75,8 +75,6 @@ def follow(readers_files, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if p.name not in CHECKED], ids=lambda p: p.name)
 def test_examples_run(page, follow):
-    if page.name == "rooms-and-distortion.md":
-        pytest.xfail("its example is a fragment")
     follow(page)
 
 
