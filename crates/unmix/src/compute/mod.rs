@@ -4,6 +4,7 @@ mod elementary;
 mod hermitian;
 mod kernels;
 pub(crate) mod linalg;
+mod order;
 mod short_time;
 mod threads;
 mod tile;
@@ -14,6 +15,7 @@ pub use kernels::kernel_benchmarks;
 pub(crate) use kernels::{
     FRAMES, Kernels, Lanes, LogBins, PIECES, Piece, PiecewiseQuadratic, ROW_GROUP, StudentCells,
 };
+pub(crate) use order::most_first;
 pub(crate) use short_time::ShortTime;
 pub use threads::Threads;
 pub(crate) use threads::batches;

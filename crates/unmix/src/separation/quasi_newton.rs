@@ -61,6 +61,12 @@ impl<D: Dimension> Memory<D> {
         if std::mem::take(&mut self.0).is_empty() { None } else { self.step(here, after) }
     }
 
+    /// The next step, untried, if the last one found the contrast curved as at a minimum.
+    pub fn guess(&self, here: &impl Terrain<D>) -> Option<Array<f64, D>> {
+        let step = (!self.0.is_empty()).then(|| here.within_reach(self.direction(here)));
+        step.filter(|step| inner(step, here.gradient()) < 0.0)
+    }
+
     fn remember(&mut self, step: Array<f64, D>, change: Array<f64, D>) {
         let curvature = inner(&step, &change);
         if curvature > 0.0 {

@@ -3,6 +3,7 @@
 use ndarray::{Array2, ArrayRef2, Axis};
 
 use crate::compute::linalg::{normalise_rows, orthonormal_columns, product};
+use crate::compute::most_first;
 use crate::progress::Monitor;
 use crate::separation::{Method, Plan, Whitened, minimise_mutual_information};
 use crate::{Error, Result, Threads};
@@ -70,8 +71,7 @@ impl Halves {
         self.halves.each_ref().map(|half| {
             let Some(half) = half else { return 1.0 };
             let within_set = product(half, &span(&self.whole, set)).pow2().sum_axis(Axis(1));
-            let mut nearest: Vec<_> = (0..half.nrows()).collect();
-            nearest.sort_by(|&i, &j| within_set[j].total_cmp(&within_set[i]));
+            let mut nearest = most_first(within_set);
             nearest.truncate(set.len());
             (1.0 - self.whole.row(component).dot(&span(half, &nearest)).pow2().sum()).max(0.0)
         })

@@ -24,8 +24,11 @@ pub(crate) struct Ties {
 
 impl Ties {
     pub fn new(white: &Whitened, unmixing: &ArrayRef2<f64>, threads: &Threads) -> Self {
-        let outputs: Vec<_> =
-            white.spread_samples(SAMPLES, 0).iter().map(|tile| tile.mixed(unmixing)).collect();
+        let outputs: Vec<_> = white
+            .spread_samples(SAMPLES, 0, threads)
+            .iter()
+            .map(|tile| tile.mixed(unmixing))
+            .collect();
         let (count, rows) = (unmixing.nrows(), SAMPLES.min(white.rows()));
         let levels = threads.map(10 * count * rows, 0..count, |output| {
             let mut rng = ChaCha8Rng::seed_from_u64(output as u64);

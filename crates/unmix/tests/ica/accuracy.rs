@@ -46,3 +46,13 @@ fn square_waves_with_no_noise_are_separated() {
     let recording = sources.dot(&Draw::new(3).mixing(2, 2).t());
     assert_recovers(&sources, &Ica::new().fit(&recording).unwrap(), &recording);
 }
+
+#[test]
+fn sources_that_share_their_loudness_are_found() {
+    let mut draw = Draw::new(0);
+    let loudness = Array2::from_shape_simple_fn((20_000, 1), || (0.25 * draw.normal()).exp());
+    let sources = draw.sources(&[Law::Laplace; 16], 20_000) * loudness;
+    let mixture = draw.mix(&sources);
+    let fit = Ica::new().fit(&mixture.recording).unwrap();
+    assert!(fit.converged && mixture.worst_leak(&fit) < 0.005);
+}

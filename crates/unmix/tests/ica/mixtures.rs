@@ -19,6 +19,8 @@ pub enum Law {
     Ternary,
     /// Gaussian, with a spike of this height in this share of the samples.
     Spikes(f64, f64),
+    /// Laplace in this share of the samples, and exactly zero in the rest.
+    Sparse(f64),
 }
 
 /// Peaked, flat, skewed and two-moded.
@@ -45,6 +47,7 @@ impl Draw {
             Law::Cauchy => self.0.sample(Cauchy::new(0.0, 1.0).unwrap()),
             Law::Binary(noise) => sign + noise * self.normal(),
             Law::Ternary => sign * f64::from(self.0.random_ratio(1, 3)) + 0.1 * self.normal(),
+            Law::Sparse(share) => f64::from(self.0.random_bool(share)) * self.value(Law::Laplace),
             Law::Spikes(height, share) => {
                 height * f64::from(self.0.random_bool(share)) + self.normal()
             }

@@ -64,3 +64,14 @@ fn many_flat_sources_are_found_behind_peaked_ones() {
     let mixture = Draw::new(1).mixture(&laws, 40_000);
     assert!(mixture.worst_leak(&Ica::new().fit(&mixture.recording).unwrap()) < 0.05);
 }
+
+#[test]
+fn sources_that_are_mostly_silent_are_found() {
+    for (share, count) in [(0.1, 8), (0.02, 6)] {
+        for seed in 0..6 {
+            let mixture = Draw::new(seed).mixture(&vec![Law::Sparse(share); count], 12_000);
+            let leak = mixture.worst_leak(&Ica::new().fit(&mixture.recording).unwrap());
+            assert!(leak < 0.01, "{leak} with {share} of the samples and seed {seed}");
+        }
+    }
+}

@@ -75,7 +75,13 @@ impl Kernels {
     pub fn add_correlation(self, left: &Tile, right: &Tile, sums: &mut ArrayRef2<f64>) {
         debug_assert_eq!((left.len(), sums.dim()), (right.len(), (left.rows(), right.rows())));
         let sums = sums.as_slice_mut().expect("sums are row-major");
-        dispatch!(self.0, simd => products::correlate(simd, left, right, sums));
+        dispatch!(self.0, simd => products::correlate(simd, left, right, false, sums));
+    }
+
+    /// `sums += signals · signalsᵀ`, on and below the diagonal. What lies above is of no use.
+    pub fn add_lower_gram(self, signals: &Tile, sums: &mut ArrayRef2<f64>) {
+        let sums = sums.as_slice_mut().expect("sums are row-major");
+        dispatch!(self.0, simd => products::correlate(simd, signals, signals, true, sums));
     }
 
     /// Replaces each value of a row by the derivative of `function` there. Returns the sums of the

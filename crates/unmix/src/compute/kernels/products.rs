@@ -69,11 +69,18 @@ fn mix_group<S: Simd, const ROWS: usize, const VECTORS: usize>(
 }
 
 #[simd]
-pub(super) fn correlate<S: Simd>(simd: S, left: &Tile, right: &Tile, sums: &mut [f64]) {
+pub(super) fn correlate<S: Simd>(
+    simd: S,
+    left: &Tile,
+    right: &Tile,
+    is_lower: bool,
+    sums: &mut [f64],
+) {
     for first in (0..left.rows()).step_by(ROW_GROUP) {
         let rows = first..left.rows().min(first + ROW_GROUP);
         let (left, sums) = (left.padded(rows.clone()), &mut sums[first * right.rows()..]);
-        with_block_shape!(rows.len(), correlate_group(simd, left, right, sums));
+        let wanted = if is_lower { rows.end } else { right.rows() };
+        with_block_shape!(rows.len(), correlate_group(simd, left, right, wanted, sums));
     }
 }
 
@@ -82,11 +89,12 @@ fn correlate_group<S: Simd, const ROWS: usize, const COLUMNS: usize>(
     simd: S,
     left: &[f32],
     right: &Tile,
+    wanted_columns: usize,
     totals: &mut [f64],
 ) {
     let (columns, lines) = (right.rows(), right.stride() / LINE);
     let left = rows::<_, ROWS>(left.as_chunks::<LINE>().0, lines, 0);
-    for first in (0..columns).step_by(COLUMNS) {
+    for first in (0..wanted_columns).step_by(COLUMNS) {
         let right =
             rows::<_, COLUMNS>(right.padded(0..columns).as_chunks::<LINE>().0, lines, first);
         let mut sums = [[S::f32s::splat(simd, 0.0); COLUMNS]; ROWS];

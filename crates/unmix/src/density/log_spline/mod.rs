@@ -21,10 +21,18 @@ use crate::compute::{Kernels, PIECES, PiecewiseQuadratic};
 const INTERVALS: usize = PIECES - 2;
 const COEFFICIENTS: usize = INTERVALS + 2;
 
+/// Standard deviations.
+const BROAD_BLUR: f64 = 0.5;
+/// Under half of a Gaussian's.
+const SPIKY_BULK: f32 = 0.3;
+
 /// How closely a density follows its samples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Detail {
-    /// Broad features only, which give the contrast few and wide minima.
+    /// Nothing narrow beside the standard deviation. A source that is mostly silent would otherwise
+    /// put a cusp wherever it cancels in an output, and the descent would stop at the first.
+    Broad,
+    /// Nothing narrow beside the bulk of the samples, which gives the contrast few and wide minima.
     Smooth,
     /// All that the samples support, for the least error.
     Sharp,
@@ -38,6 +46,8 @@ pub(crate) struct LogSpline {
     pub negentropy: f64,
     /// Whether a clear valley parts the bulk of its samples.
     pub multimodal: bool,
+    /// A quarter of the distance between the outer deciles.
+    bulk: f32,
 }
 
 impl LogSpline {
@@ -45,11 +55,12 @@ impl LogSpline {
     /// independent ones and was rounded to multiples of `step`.
     pub fn fit(histogram: &Histogram, effective_samples: f64, step: f64, detail: Detail) -> Self {
         let (intervals, blur) = match detail {
-            Detail::Smooth => (8, 0.3),
+            Detail::Broad | Detail::Smooth => (8, 0.3),
             Detail::Sharp => (INTERVALS, 5.0 / effective_samples.sqrt()),
         };
         // Ties would otherwise have an infinite density, and draw components to them.
-        let blur = step.max(blur * f64::from(histogram.bins().scale));
+        let least = if detail == Detail::Broad { step.max(BROAD_BLUR) } else { step };
+        let blur = least.max(blur * f64::from(histogram.bins().scale));
         let knots = Knots::place(histogram, intervals, blur / 2.0);
         Kernels::best().vectorise(
             #[inline(always)]
@@ -61,8 +72,14 @@ impl LogSpline {
                     surprise: PiecewiseQuadratic::new(&knots.pieces(&coefficients)),
                     negentropy: cells.gain_over_gaussian(&surprises),
                     multimodal: cells.has_valley(&surprises),
+                    bulk: histogram.bins().scale,
                 }
             },
         )
+    }
+
+    /// Whether rare large values hold most of the power.
+    pub fn is_spiky(&self) -> bool {
+        self.bulk < SPIKY_BULK
     }
 }

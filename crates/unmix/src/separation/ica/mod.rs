@@ -12,6 +12,7 @@ use super::Unmixing;
 use super::search::{Method, Plan, Solution, minimise_mutual_information};
 use super::whitening::{Glitch, Whitened, Whitening};
 use crate::compute::linalg::{inverse, nearest_orthonormal_rows, normalise_rows, product};
+use crate::compute::most_first;
 use crate::progress::Monitor;
 use crate::{Error, HighPass, Notice, Progress, Result, Samples, Threads};
 
@@ -196,8 +197,7 @@ impl Ica {
         let unit = white.deviations.fold(0.0, |largest, deviation| deviation.max(largest));
         let explained =
             (&mixing / unit).pow2().sum_axis(Axis(0)) / (&white.deviations / unit).pow2().sum();
-        let mut order: Vec<_> = (0..explained.len()).collect();
-        order.sort_by(|&i, &j| explained[j].total_cmp(&explained[i]));
+        let order = most_first(explained.iter().copied());
         let mixing = mixing.select(Axis(1), &order);
         let signs = signs(&mixing);
         let components = product(&solution.unmixing.select(Axis(0), &order), &white.whitener)

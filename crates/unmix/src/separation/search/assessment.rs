@@ -3,6 +3,7 @@
 use ndarray::{Array2, ArrayRef2, Axis};
 
 use super::model::SourceModel;
+use super::share::Share;
 use super::signals::Signals;
 use super::{Method, Models};
 use crate::density::{Detail, LogSpline};
@@ -28,7 +29,7 @@ pub(crate) fn assess(
 ) -> Result<Assessment> {
     let signals = Signals::new(white, threads)?;
     let models = Models::new(&signals, method, unmixing)?;
-    let mut model = models.of(white.rows(), Detail::Sharp);
+    let mut model = models.of(Share::all(&signals), Detail::Sharp);
     model.learn(unmixing);
     let gaussian = model.gaussian();
     Ok(Assessment {

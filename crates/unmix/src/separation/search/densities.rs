@@ -1,10 +1,12 @@
 //! The source model that knows each output by its density alone.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use ndarray::{Array1, Array2, ArrayRef2, ArrayView1, Axis, s};
 
 use super::model::{Evaluation, SourceModel};
+use super::share::Share;
 use super::signals::Signals;
 use crate::compute::linalg::product;
 use crate::compute::{Kernels, ROW_GROUP, Tile, batches};
@@ -45,10 +47,9 @@ impl Moments {
     }
 }
 
-pub(crate) struct Densities<'a> {
+pub(super) struct Densities<'a> {
     signals: &'a Signals<'a>,
-    tiles: Vec<&'a Tile>,
-    rows: usize,
+    share: Share<'a>,
     detail: Detail,
     sources: Vec<LogSpline>,
     effective_samples: Array1<f64>,
@@ -57,16 +58,10 @@ pub(crate) struct Densities<'a> {
 }
 
 impl<'a> Densities<'a> {
-    /// A model of about `rows` of the samples.
-    pub fn new(signals: &'a Signals<'a>, rows: usize, detail: Detail) -> Self {
-        // Without its extremes, a share of the samples would be far from white.
-        let tiles =
-            signals.white.spread_tiles(if signals.extremes.is_some() { usize::MAX } else { rows });
-        let rows = tiles.iter().map(|tile| tile.len()).sum();
+    pub fn new(signals: &'a Signals<'a>, share: Share<'a>, detail: Detail) -> Self {
         Self {
             signals,
-            tiles,
-            rows,
+            share,
             detail,
             sources: Vec::new(),
             effective_samples: Array1::zeros(0),
@@ -98,7 +93,9 @@ impl<'a> Densities<'a> {
             .map(|row| Histogram::bins_for(outputs.row_mut(row), self.signals.white.rows()))
             .collect();
         let mut counts: Vec<_> = bins.iter().map(|bins| vec![0; bins.len()]).collect();
-        for tile in self.tiles.iter().step_by(self.tiles.len().div_ceil(MOST_COUNTED_TILES)) {
+        for tile in
+            self.share.tiles.iter().step_by(self.share.tiles.len().div_ceil(MOST_COUNTED_TILES))
+        {
             kernels.mix(weights, tile, &mut outputs);
             for (row, (bins, counts)) in bins.iter().zip(&mut counts).enumerate() {
                 kernels.count(bins, &outputs, row, counts);
@@ -110,16 +107,17 @@ impl<'a> Densities<'a> {
     /// Means over the samples, for outputs that need not be as many as the signals.
     pub(super) fn moments(&self, rows: &ArrayRef2<f64>) -> Moments {
         let weights = Kernels::weights(rows);
-        let cost = self.rows * rows.nrows() * (16 + rows.ncols()) / 48;
-        let sum =
-            |scores: &mut Tile, tiles: Range<usize>| self.sum(&weights, &self.tiles[tiles], scores);
+        let cost = self.share.rows * rows.nrows() * (16 + rows.ncols()) / 48;
+        let sum = |scores: &mut Tile, tiles: Range<usize>| {
+            self.sum(&weights, &self.share.tiles[tiles], scores)
+        };
         let sums = self.signals.threads.map_with_scratch(
             cost,
-            batches(self.tiles.len(), rows.len()),
+            batches(self.share.tiles.len(), rows.len()),
             Tile::default,
             sum,
         );
-        sums.into_iter().reduce(Moments::add).expect("there is a tile").over(self.rows)
+        sums.into_iter().reduce(Moments::add).expect("there is a tile").over(self.share.rows)
     }
 
     /// The sandwich estimate. Sums over long parts of the recording allow for correlation in time.
@@ -132,7 +130,7 @@ impl<'a> Densities<'a> {
             let excerpts = (first..end)
                 .step_by(Tile::LEN)
                 .map(|first| white.excerpt(first..end.min(first + Tile::LEN)));
-            let sums = excerpts.map(|excerpt| self.sum(&weights, &[&excerpt], scores));
+            let sums = excerpts.map(|excerpt| self.sum(&weights, &[Cow::Owned(excerpt)], scores));
             sums.reduce(Moments::add).expect("a part has a row").over(rows)
         };
         let parts = self.signals.threads.map_with_scratch(
@@ -152,7 +150,7 @@ impl<'a> Densities<'a> {
             * (PARTS as f64 / (PARTS - 1) as f64)
     }
 
-    fn sum(&self, weights: &[f32], tiles: &[&Tile], scores: &mut Tile) -> Moments {
+    fn sum(&self, weights: &[f32], tiles: &[Cow<'_, Tile>], scores: &mut Tile) -> Moments {
         let (kernels, count, signals) =
             (Kernels::best(), self.sources.len(), self.signals.white.dimensions());
         let (mut entropies, mut slopes, mut products) =
@@ -190,7 +188,7 @@ impl<'a> Densities<'a> {
             return Array2::zeros((slopes.len(), slopes.len())) + slopes;
         };
         let outputs = extremes.mixed(unmixing);
-        let powers = outputs.view().mapv(f64::from).pow2() / self.rows as f64;
+        let powers = outputs.view().mapv(f64::from).pow2() / self.signals.white.rows() as f64;
         // Either has the mean slope as its mean. At a single sample, either can be far too small.
         let stiffness = Array2::from_shape_fn(powers.raw_dim(), |(row, sample)| {
             let [_, score, slope] = self.sources[row].surprise.at(outputs.row(row)[sample]);
@@ -203,12 +201,15 @@ impl<'a> Densities<'a> {
 impl SourceModel for Densities<'_> {
     fn learn(&mut self, unmixing: &ArrayRef2<f64>) {
         let count = unmixing.nrows();
-        self.effective_samples = self.signals.effective_samples(unmixing, self.rows);
+        self.effective_samples = self
+            .signals
+            .effective_samples(unmixing, self.share.span)
+            .clamp(0.0, self.share.rows as f64);
         self.ordinary_power = self.signals.ordinary_power(unmixing).unwrap_or_default();
         let steps = self.signals.steps(unmixing);
-        let counted = 1.0 / self.tiles.len().div_ceil(MOST_COUNTED_TILES) as f64;
+        let counted = 1.0 / self.share.tiles.len().div_ceil(MOST_COUNTED_TILES) as f64;
         let group_size = (count / 4).clamp(1, 3 * ROW_GROUP);
-        let cost = count * (30_000 + self.rows);
+        let cost = count * (30_000 + self.share.rows);
         let groups = self.signals.threads.map(cost, (0..count).step_by(group_size), |first| {
             let weights =
                 Kernels::weights(&unmixing.slice(s![first..count.min(first + group_size), ..]));
@@ -231,5 +232,9 @@ impl SourceModel for Densities<'_> {
 
     fn effective_samples(&self) -> &Array1<f64> {
         &self.effective_samples
+    }
+
+    fn has_extremes(&self) -> bool {
+        self.signals.extremes.is_some()
     }
 }

@@ -84,7 +84,11 @@ pub(crate) fn descend(
         if is_last_model {
             return Ok(here.into_outcome(true));
         }
-        unmixing = here.unmixing;
+        // The next model must look at its point anyway, so the step there costs no pass.
+        unmixing = match memory.guess(&here).filter(|_| !model.has_extremes()) {
+            Some(step) => here.moved(&step),
+            None => here.unmixing,
+        };
     }
 }
 
@@ -122,7 +126,11 @@ impl Slope {
     }
 
     fn after(&self, step: &ArrayRef2<f64>, model: &impl SourceModel) -> Self {
-        Self::at(product(&exponential(step), &self.unmixing), self.log_determinant, model)
+        Self::at(self.moved(step), self.log_determinant, model)
+    }
+
+    fn moved(&self, step: &ArrayRef2<f64>) -> Array2<f64> {
+        product(&exponential(step), &self.unmixing)
     }
 
     fn into_outcome(mut self, converged: bool) -> Outcome {

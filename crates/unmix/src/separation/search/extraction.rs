@@ -3,13 +3,15 @@
 //! Descent on one output ends in whichever minimum is nearest: a mixing one, or any source's. So a
 //! rough joint search on a share of the samples first finds the sources and ranks them.
 
-use ndarray::{Array1, Array2, ArrayRef2, Axis};
+use ndarray::{Array2, ArrayRef2, Axis};
 
 use super::densities::Densities;
 use super::model::SourceModel;
+use super::share::Share;
 use super::signals::Signals;
 use super::{Method, Plan, minimise_mutual_information};
 use crate::compute::linalg::{normalise_rows, orthonormal_columns, product};
+use crate::compute::most_first;
 use crate::density::Detail;
 use crate::progress::Monitor;
 use crate::separation::Whitened;
@@ -35,9 +37,9 @@ pub(crate) fn extract(
         monitor,
     )?;
     let signals = Signals::new(white, threads)?;
-    let mut model = Densities::new(&signals, white.rows(), Detail::Sharp);
+    let mut model = Densities::new(&signals, Share::all(&signals), Detail::Sharp);
     let mut found: Vec<(Array2<f64>, f64)> = Vec::new();
-    for &candidate in most_first(&rough.negentropies).iter().take(count + SPARE_CANDIDATES) {
+    for &candidate in most_first(rough.negentropies).iter().take(count + SPARE_CANDIDATES) {
         monitor.report()?;
         let start = rough.unmixing.select(Axis(0), &[candidate]);
         let mut next = minimise_entropy(&mut model, start.clone(), None);
@@ -50,16 +52,10 @@ pub(crate) fn extract(
         }
         found.push(next);
     }
-    let order = most_first(&found.iter().map(|found| found.1).collect());
+    let order = most_first(found.iter().map(|found| found.1));
     Ok(Array2::from_shape_fn((count, white.dimensions()), |(k, signal)| {
         found[order[k]].0[(0, signal)]
     }))
-}
-
-fn most_first(values: &Array1<f64>) -> Vec<usize> {
-    let mut order: Vec<_> = (0..values.len()).collect();
-    order.sort_by(|&i, &j| values[j].total_cmp(&values[i]));
-    order
 }
 
 /// Newton's method on the unit sphere, at right angles to the orthonormal columns to `avoid`.

@@ -5,9 +5,11 @@ mod densities;
 mod descent;
 mod escape;
 mod extraction;
+mod loudness;
 mod model;
 mod plan;
 mod plateau;
+mod share;
 mod signals;
 mod sources;
 mod spikes;
@@ -19,14 +21,16 @@ use escape::Escape;
 pub(crate) use extraction::extract;
 use ndarray::{Array1, Array2, ArrayRef2};
 pub use plan::Method;
+use plan::Phase;
 pub(crate) use plan::Plan;
+use share::Share;
 use signals::Signals;
 use sources::Sources;
 use temporal::{Framing, Spectra};
 
 use super::whitening::Whitened;
 use crate::compute::linalg::{log_abs_determinant, product};
-use crate::density::Detail;
+use crate::density::{Detail, LogSpline};
 use crate::progress::{Monitor, Stage};
 use crate::{Result, Threads};
 
@@ -53,6 +57,7 @@ pub(crate) struct Solution {
     negentropies: Array1<f64>,
     described_by_density: Vec<usize>,
     multimodal: Vec<usize>,
+    has_spikes: bool,
 }
 
 /// Descends from `start`, and then from each escape, for as long as that leads lower.
@@ -118,20 +123,44 @@ impl Search<'_, '_> {
     /// Smooth densities on a share of the samples go most of the way, past most traps.
     fn approach(&mut self, start: Array2<f64>) -> Result<Array2<f64>> {
         self.monitor.enter(Stage::Descending)?;
-        let (Plan { smooth, last_iteration, .. }, signals) = (self.plan, self.models.signals);
-        let mut model = self.models.of(smooth.rows(start.nrows()), Detail::Smooth);
-        let mut near = descend(&mut model, start, smooth.tolerance, last_iteration, self.monitor)?;
+        let (signals, Plan { first, last_iteration, .. }) = (self.models.signals, self.plan);
+        let share = Share::scattered(signals, first.rows(start.nrows()));
+        let mut model = self.models.of(share, Detail::Broad);
+        let Outcome { unmixing, .. } =
+            descend(&mut model, start, first.tolerance, last_iteration, self.monitor)?;
+        if loudness::is_shared(signals, &unmixing, model.densities()) {
+            self.plan = self.plan.for_dependent_sources();
+        }
+        let has_spikes = model.densities().iter().any(LogSpline::is_spiky);
+        drop(model);
+        let Some(phase) = self.plan.past_saddles else { return Ok(unmixing) };
+        // Without spikes, broad densities are much the same as smooth ones.
+        let unmixing =
+            if has_spikes { self.pass_saddles(unmixing, phase, Detail::Broad)? } else { unmixing };
+        self.pass_saddles(unmixing, phase, Detail::Smooth)
+    }
+
+    fn pass_saddles(
+        &mut self,
+        start: Array2<f64>,
+        phase: Phase,
+        detail: Detail,
+    ) -> Result<Array2<f64>> {
+        let (signals, last) = (self.models.signals, self.plan.last_iteration);
+        let share = Share::of_tiles(signals, phase.rows(start.nrows()));
+        let mut model = self.models.of(share, detail);
+        let mut near = descend(&mut model, start, phase.tolerance, last, self.monitor)?;
         if near.converged
             && let Some(start) =
                 plateau::leave(signals, &near.unmixing, &model.gaussian(), self.monitor)?
         {
-            near = descend(&mut model, start, smooth.tolerance, last_iteration, self.monitor)?;
+            near = descend(&mut model, start, phase.tolerance, last, self.monitor)?;
         }
         if near.converged
-            && let Some(start) = spikes::take_back(signals, &near.unmixing)
+            && let Some(start) = spikes::take_back(&near.unmixing, model.densities())
         {
             // A few samples hardly show in the contrast, so it need not fall. But it must not rise.
-            let next = descend(&mut model, start, smooth.tolerance, last_iteration, self.monitor)?;
+            let next = descend(&mut model, start, phase.tolerance, last, self.monitor)?;
             near = if next.contrast < near.contrast + RISE_BY_CHANCE { next } else { near };
         }
         Ok(near.unmixing)
@@ -140,7 +169,8 @@ impl Search<'_, '_> {
     fn sharpen(&mut self, start: Array2<f64>) -> Result<Solution> {
         self.monitor.enter(Stage::Sharpening)?;
         let (Plan { sharp, last_iteration, .. }, count) = (self.plan, start.nrows());
-        let mut model = self.models.of(sharp.rows(count), Detail::Sharp);
+        let share = Share::of_tiles(self.models.signals, sharp.rows(count));
+        let mut model = self.models.of(share, Detail::Sharp);
         let Outcome { unmixing, contrast, converged } =
             descend(&mut model, start, sharp.tolerance, last_iteration, self.monitor)?;
         Ok(Solution {
@@ -151,6 +181,7 @@ impl Search<'_, '_> {
             negentropies: model.densities().iter().map(|density| density.negentropy).collect(),
             described_by_density: model.described_by_density(),
             multimodal: model.multimodal(),
+            has_spikes: model.densities().iter().any(LogSpline::is_spiky),
         })
     }
 
@@ -164,7 +195,14 @@ impl Search<'_, '_> {
         if let Some(turn) =
             self.escape.turn_pairs(&trap.unmixing, &trap.described_by_density, &suspects)
         {
-            let next = self.sharpen(product(&turn, &trap.unmixing))?;
+            let turned = product(&turn, &trap.unmixing);
+            // A sharp density of spikes has its minimum too near to be found from a coarse turn.
+            let near = if trap.has_spikes && self.plan.past_saddles.is_some() {
+                self.approach(turned)?
+            } else {
+                turned
+            };
+            let next = self.sharpen(near)?;
             if next.contrast < trap.contrast - GAIN_OF_A_TURN {
                 return Ok(Some(next));
             }
@@ -207,7 +245,7 @@ impl<'a> Models<'a> {
         }
     }
 
-    fn of(&self, rows: usize, detail: Detail) -> Sources<'_> {
-        Sources::new(self.signals, self.spectra.as_ref(), rows, detail)
+    fn of(&self, share: Share<'a>, detail: Detail) -> Sources<'_> {
+        Sources::new(self.signals, self.spectra.as_ref(), share, detail)
     }
 }

@@ -16,6 +16,9 @@ pub(crate) trait SourceModel {
 
     /// How many independent samples each output was worth when it was last learned.
     fn effective_samples(&self) -> &Array1<f64>;
+
+    /// Whether a few samples hold much of the power. Then even a short step can overshoot.
+    fn has_extremes(&self) -> bool;
 }
 
 /// Means over the samples, where ψ is the score: the derivative of minus the log density.

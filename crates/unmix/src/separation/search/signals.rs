@@ -9,6 +9,7 @@ use crate::{Result, Threads};
 
 /// Enough samples for a decile.
 const FEW: usize = 64;
+const PROBE: usize = 9 * Tile::LEN;
 /// Enough samples for a correlation between neighbours.
 const FOR_CORRELATION: usize = 4 * Tile::LEN;
 /// A smooth periodic signal would seem worth nothing, yet it has a well defined density.
@@ -20,6 +21,8 @@ pub(crate) struct Signals<'a> {
     pub threads: &'a Threads,
     /// A few samples from all along the recording.
     pub few: Tile,
+    /// Enough of them to see how a pair of outputs depends.
+    pub probe: Vec<Tile>,
     /// The largest samples, where they hold much of the power in some direction.
     pub extremes: Option<Tile>,
     /// The covariances of the sum of neighbouring samples, and of their difference.
@@ -29,7 +32,7 @@ pub(crate) struct Signals<'a> {
 impl<'a> Signals<'a> {
     pub fn new(white: &'a Whitened, threads: &'a Threads) -> Result<Self> {
         let count = white.dimensions();
-        let [now, next] = [0, 1].map(|lag| white.spread_samples(FOR_CORRELATION, lag));
+        let [now, next] = [0, 1].map(|lag| white.spread_samples(FOR_CORRELATION, lag, threads));
         let neighbours = [1.0, -1.0].map(|sign| {
             let mut sums = Array2::zeros((count, count));
             for (mut both, next) in now.iter().cloned().zip(&next) {
@@ -38,8 +41,13 @@ impl<'a> Signals<'a> {
             }
             sums
         });
-        let few = white.spread_samples(FEW, 0).remove(0);
-        Ok(Self { white, threads, few, extremes: extremes(white)?, neighbours })
+        let few = white.spread_samples(FEW, 0, threads).remove(0);
+        let probe = white.spread_samples(PROBE, 0, threads);
+        Ok(Self { white, threads, few, probe, extremes: extremes(white)?, neighbours })
+    }
+
+    pub fn probe_rows(&self) -> usize {
+        PROBE.min(self.white.rows())
     }
 
     /// How many independent samples `rows` neighbouring ones of each output are worth.

@@ -6,6 +6,7 @@ use ndarray::{Array1, Array2, ArrayRef2};
 
 use super::densities::Densities;
 use super::model::{Evaluation, SourceModel};
+use super::share::Share;
 use super::signals::Signals;
 use super::temporal::{Spectra, Spectrograms};
 use crate::density::{Detail, LogSpline};
@@ -21,18 +22,18 @@ pub(super) struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
-    /// The densities take about `rows` of the samples. With no `spectra`, they are all there is.
+    /// The densities take a `share` of the samples. With no `spectra`, they are all there is.
     pub fn new(
         signals: &'a Signals<'a>,
         spectra: Option<&'a Spectra>,
-        rows: usize,
+        share: Share<'a>,
         detail: Detail,
     ) -> Self {
         Self {
-            densities: Densities::new(signals, rows, detail),
+            densities: Densities::new(signals, share, detail),
             spectrograms: spectra.map(|spectra| Spectrograms::new(signals, spectra)),
             timed: Vec::new(),
-            discount: if detail == Detail::Smooth { 10.0 } else { 1.0 },
+            discount: if detail == Detail::Sharp { 1.0 } else { 10.0 },
             effective_samples: Array1::zeros(0),
         }
     }
@@ -120,5 +121,9 @@ impl SourceModel for Sources<'_> {
 
     fn effective_samples(&self) -> &Array1<f64> {
         &self.effective_samples
+    }
+
+    fn has_extremes(&self) -> bool {
+        self.densities.has_extremes()
     }
 }

@@ -61,10 +61,11 @@ impl Whitened {
     }
 
     /// At most `rows` single samples from all along the recording, each `lag` later than at lag 0.
-    pub fn spread_samples(&self, rows: usize, lag: usize) -> Vec<Tile> {
+    pub fn spread_samples(&self, rows: usize, lag: usize, threads: &Threads) -> Vec<Tile> {
         let positions: Vec<_> =
             spread(rows.min(self.rows()), self.rows()).map(|at| (at + lag) % self.rows()).collect();
-        positions.chunks(Tile::LEN).map(|positions| self.gather(positions)).collect()
+        let cost = positions.len() * self.dimensions();
+        threads.map(cost, positions.chunks(Tile::LEN), |positions| self.gather(positions))
     }
 
     pub fn gather(&self, positions: &[usize]) -> Tile {
@@ -115,9 +116,14 @@ impl Samples for Whitened {
 
 pub(super) fn gather(tiles: &[Tile], positions: &[usize]) -> Tile {
     let mut gathered = Tile::zeros(tiles[0].rows(), positions.len());
-    let mut values = gathered.view_mut();
-    for (sample, at) in positions.iter().enumerate() {
-        values.column_mut(sample).assign(&tiles[at / Tile::LEN].view().column(at % Tile::LEN));
+    let mut sample = 0;
+    for positions in positions.chunk_by(|first, second| first / Tile::LEN == second / Tile::LEN) {
+        let tile = &tiles[positions[0] / Tile::LEN];
+        for row in 0..tile.rows() {
+            let (from, to) = (tile.row(row), &mut gathered.row_mut(row)[sample..]);
+            to.iter_mut().zip(positions).for_each(|(to, at)| *to = from[at % Tile::LEN]);
+        }
+        sample += positions.len();
     }
     gathered
 }

@@ -1,6 +1,6 @@
 //! A quick measure of dependence for every pair of outputs at once.
 
-use ndarray::{Array2, Axis, s};
+use ndarray::Array2;
 
 use crate::Threads;
 use crate::compute::{Kernels, Tile, batches};
@@ -12,25 +12,29 @@ const WAVES: [(f32, f32); 4] = [(4.8, 0.0), (4.0, 0.25), (2.2, 0.0), (2.0, 0.25)
 pub(super) fn between_pairs(outputs: &[Tile], threads: &Threads) -> Array2<f64> {
     let (count, rows) = (outputs[0].rows(), outputs.iter().map(Tile::len).sum::<usize>());
     let size = count * WAVES.len() + 1;
-    let sums = threads.map(rows * size * size / 64, batches(outputs.len(), size * size), |batch| {
-        let mut sums = Array2::zeros((size, size));
-        for waves in outputs[batch].iter().map(waves) {
-            Kernels::best().add_correlation(&waves, &waves, &mut sums);
-        }
-        sums
-    });
+    let sums =
+        threads.map(rows * size * size / 128, batches(outputs.len(), size * size), |batch| {
+            let mut sums = Array2::zeros((size, size));
+            for waves in outputs[batch].iter().map(waves) {
+                Kernels::best().add_lower_gram(&waves, &mut sums);
+            }
+            sums
+        });
     let moments =
         sums.into_iter().fold(Array2::<f64>::zeros((size, size)), |total, sums| total + sums)
             / rows as f64;
-    let means = moments.slice(s![-1, ..-1]);
-    let covariance = &moments.slice(s![..-1, ..-1]) - &means * &means.insert_axis(Axis(1));
-    let variances = covariance.diag().mapv(|variance| variance.max(1e-6));
-    let squares = covariance.pow2() / &variances / variances.view().insert_axis(Axis(1));
-    let mean_of_block = |(i, j): (usize, usize)| {
-        let block = |output: usize| output * WAVES.len()..(output + 1) * WAVES.len();
-        squares.slice(s![block(i), block(j)]).sum() / WAVES.len().pow(2) as f64
-    };
-    Array2::from_shape_fn((count, count), mean_of_block)
+    let covariance =
+        |k: usize, l: usize| moments[(k, l)] - moments[(size - 1, k)] * moments[(size - 1, l)];
+    let precisions: Vec<_> = (0..size - 1).map(|k| covariance(k, k).max(1e-6).recip()).collect();
+    let waves_of = |output: usize| output * WAVES.len()..(output + 1) * WAVES.len();
+    let mut dependence = Array2::zeros((count, count));
+    for (i, j) in (0..count).flat_map(|i| (0..i).map(move |j| (i, j))) {
+        let pairs = waves_of(i).flat_map(|k| waves_of(j).map(move |l| (k, l)));
+        let squares = pairs.map(|(k, l)| covariance(k, l).powi(2) * precisions[k] * precisions[l]);
+        dependence[(i, j)] = squares.sum::<f64>() / WAVES.len().pow(2) as f64;
+        dependence[(j, i)] = dependence[(i, j)];
+    }
+    dependence
 }
 
 /// The waves of each output, and a last row of ones that gives their means.

@@ -17,13 +17,13 @@ use super::signals::Signals;
 use crate::compute::Tile;
 use crate::compute::linalg::orthonormal_columns;
 
-const SAMPLES: usize = 9 * Tile::LEN;
-/// Nats. The noise of a scan on that many samples stays below this.
+/// With fewer samples, a mixed pair can look independent.
+const ROWS_TO_SCREEN: usize = 2000;
+/// Nats. The noise of a scan on the probe stays below this.
 const LEAST_GAIN: f64 = 0.005;
 
 pub(super) struct Escape<'a> {
     signals: &'a Signals<'a>,
-    samples: Vec<Tile>,
     rows: usize,
     rng: ChaCha8Rng,
 }
@@ -38,19 +38,13 @@ pub(super) struct Suspects {
 
 impl<'a> Escape<'a> {
     pub fn new(signals: &'a Signals<'a>) -> Self {
-        let samples = signals.white.spread_samples(SAMPLES, 0);
-        Self {
-            signals,
-            rows: samples.iter().map(Tile::len).sum(),
-            samples,
-            rng: ChaCha8Rng::seed_from_u64(0),
-        }
+        Self { signals, rows: signals.probe_rows(), rng: ChaCha8Rng::seed_from_u64(0) }
     }
 
     pub fn suspects(&self, unmixing: &ArrayRef2<f64>) -> Suspects {
         let threads = self.signals.threads;
         let outputs = threads
-            .map(self.rows * unmixing.len() / 64, &self.samples, |tile| tile.mixed(unmixing));
+            .map(self.rows * unmixing.len() / 64, &self.signals.probe, |tile| tile.mixed(unmixing));
         let effective_samples = self.signals.effective_samples(unmixing, self.signals.white.rows());
         let mut dependence = dependence::between_pairs(&outputs, threads);
         for ((i, j), squared_correlation) in dependence.indexed_iter_mut() {
@@ -72,8 +66,7 @@ impl<'a> Escape<'a> {
             .iter()
             .flat_map(|&i| among.iter().filter(move |&&j| j < i).map(move |&j| [i, j]))
             .collect();
-        // With few samples, a mixed pair can look independent.
-        pairs.retain(|&pair| self.rows < SAMPLES / 2 || suspects.dependence[pair] > 1.5);
+        pairs.retain(|&pair| self.rows < ROWS_TO_SCREEN || suspects.dependence[pair] > 1.5);
         pairs.sort_by(|&first, &second| {
             suspects.dependence[second].total_cmp(&suspects.dependence[first])
         });
