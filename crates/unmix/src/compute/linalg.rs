@@ -9,7 +9,7 @@ use crate::{Error, Result};
 
 pub(crate) fn product(left: &ArrayRef2<f64>, right: &ArrayRef2<f64>) -> Array2<f64> {
     let mut result = Array2::zeros((left.nrows(), right.ncols()));
-    add_product(left, right, &mut result);
+    matmul(as_faer_mut(&mut result), Accum::Replace, as_faer(left), as_faer(right), 1.0, Par::Seq);
     result
 }
 

@@ -1,5 +1,6 @@
 //! Vector kernels, linear algebra and threads.
 
+mod columns;
 mod elementary;
 mod hermitian;
 mod kernels;
@@ -9,6 +10,7 @@ mod short_time;
 mod threads;
 mod tile;
 
+pub(crate) use columns::{column_reaches, column_sums, shift_and_scale};
 pub(crate) use elementary::{exponential, logarithm};
 pub(crate) use hermitian::hermitian_eigen;
 pub use kernels::kernel_benchmarks;

@@ -71,9 +71,17 @@ impl Tile {
     /// The sum of squares over the rows, at each sample.
     pub fn powers(&self) -> Vec<f32> {
         let mut powers = vec![0.0; self.len];
-        for row in 0..self.rows {
-            powers.iter_mut().zip(self.row(row)).for_each(|(power, value)| *power += value * value);
-        }
+        Kernels::best().vectorise(
+            #[inline(always)]
+            || {
+                for row in 0..self.rows {
+                    powers
+                        .iter_mut()
+                        .zip(self.row(row))
+                        .for_each(|(sum, value)| *sum += value * value);
+                }
+            },
+        );
         powers
     }
 
@@ -107,7 +115,17 @@ impl Default for Tile {
 impl From<&ArrayRef2<f64>> for Tile {
     fn from(signals: &ArrayRef2<f64>) -> Self {
         let mut tile = Self::zeros(signals.nrows(), signals.ncols());
-        tile.view_mut().zip_mut_with(signals, |single, &double| *single = double as f32);
+        let signals = signals.as_standard_layout();
+        let rows = signals.as_slice().expect("it is row-major").chunks_exact(tile.len.max(1));
+        Kernels::best().vectorise(
+            #[inline(always)]
+            || {
+                for (row, doubles) in rows.enumerate() {
+                    let pairs = tile.row_mut(row).iter_mut().zip(doubles);
+                    pairs.for_each(|(single, &double)| *single = double as f32);
+                }
+            },
+        );
         tile
     }
 }

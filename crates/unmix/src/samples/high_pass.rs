@@ -60,32 +60,46 @@ struct Section {
     feedback: [f64; 2],
 }
 
-/// For each of the two sections, its two delays, each with a value for every channel.
+impl Section {
+    #[inline(always)]
+    fn step(self, mut values: Lanes, delays: &mut [Lanes; 2]) -> Lanes {
+        let [mut near, mut far] = *delays;
+        for ((value, near), far) in values.iter_mut().zip(&mut near).zip(&mut far) {
+            let input = self.gain * *value;
+            *value = input + *near;
+            *near = *far - 2.0 * input - self.feedback[0] * *value;
+            *far = input - self.feedback[1] * *value;
+        }
+        *delays = [near, far];
+        values
+    }
+}
+
+/// Channels that are filtered side by side.
+const LANES: usize = 8;
+type Lanes = [f64; LANES];
+
+/// For each group of channels, the two delays of each section.
 #[derive(Clone)]
-struct State(Vec<f64>);
+struct State(Vec<[[Lanes; 2]; 2]>);
 
 impl State {
     /// As if the input had always been `row`, so that an offset starts no transient.
     fn settled(sections: &[Section; 2], row: &[f64]) -> Self {
-        let gains = [-sections[0].gain, sections[0].gain, 0.0, 0.0];
-        Self(gains.iter().flat_map(|gain| row.iter().map(move |value| gain * value)).collect())
+        let gains = [[-sections[0].gain, sections[0].gain], [0.0; 2]];
+        let settle = |values: &Lanes| gains.map(|of| of.map(|gain| values.map(|it| gain * it)));
+        Self(row.as_chunks().0.iter().map(settle).collect())
     }
 
     fn filter<'a>(&mut self, sections: &[Section; 2], rows: impl Iterator<Item = &'a mut [f64]>) {
+        let (sections, groups) = (*sections, &mut self.0[..]);
         Kernels::best().vectorise(
             #[inline(always)]
             || {
                 for row in rows {
-                    for (section, delays) in
-                        sections.iter().zip(self.0.chunks_exact_mut(2 * row.len()))
-                    {
-                        let (near, far) = delays.split_at_mut(row.len());
-                        for ((value, near), far) in row.iter_mut().zip(near).zip(far) {
-                            let input = section.gain * *value;
-                            *value = input + *near;
-                            *near = *far - 2.0 * input - section.feedback[0] * *value;
-                            *far = input - section.feedback[1] * *value;
-                        }
+                    for (values, delays) in row.as_chunks_mut().0.iter_mut().zip(&mut *groups) {
+                        let between = sections[0].step(*values, &mut delays[0]);
+                        *values = sections[1].step(between, &mut delays[1]);
                     }
                 }
             },
@@ -116,7 +130,7 @@ impl<'a> Filtered<'a> {
         filter: HighPass,
         block: usize,
     ) -> Result<Self> {
-        let channels = samples.size().1;
+        let width = samples.size().1.next_multiple_of(LANES);
         let mut filtered = Self { samples, sections: filter.sections(), chunks: Vec::new() };
         let starts_a_run =
             |row: usize| stretches.runs().binary_search_by_key(&row, |run| run.start).is_ok();
@@ -125,10 +139,10 @@ impl<'a> Filtered<'a> {
             for rows in stretches.rows_at(stretches.block(index, block)) {
                 let mut values = filtered.unfiltered(&rows)?;
                 if starts_a_run(rows.start) {
-                    state = State::settled(&filtered.sections, &values[..channels]);
+                    state = State::settled(&filtered.sections, &values[..width]);
                 }
                 filtered.chunks.push(Chunk { rows, forwards: state.clone(), backwards: None });
-                state.filter(&filtered.sections, values.chunks_exact_mut(channels));
+                state.filter(&filtered.sections, values.chunks_exact_mut(width));
             }
         }
         for index in (1..filtered.chunks.len()).rev() {
@@ -140,20 +154,24 @@ impl<'a> Filtered<'a> {
         Ok(filtered)
     }
 
+    /// The rows end to end, each padded to whole groups of channels.
     fn unfiltered(&self, rows: &Range<usize>) -> Result<Vec<f64>> {
-        let mut values = Array2::zeros((rows.len(), self.samples.size().1));
-        self.samples.read(rows.start, values.view_mut())?;
+        let channels = self.samples.size().1;
+        let mut values = Array2::zeros((rows.len(), channels.next_multiple_of(LANES)));
+        self.samples.read(rows.start, values.slice_mut(s![.., ..channels]))?;
         check_finite(rows.start, &values)?;
         Ok(values.into_raw_vec_and_offset().0)
     }
 
-    /// A chunk's filtered rows, and the state in which the backward sweep leaves it.
+    /// A chunk's filtered rows with their padding, and the state in which the backward sweep
+    /// leaves it.
     fn filter(&self, chunk: &Chunk) -> Result<(Array2<f64>, State)> {
-        let (mut values, channels) = (self.unfiltered(&chunk.rows)?, self.samples.size().1);
-        chunk.forwards.clone().filter(&self.sections, values.chunks_exact_mut(channels));
-        let mut state = chunk.backwards.clone().unwrap_or_else(|| State(vec![0.0; 4 * channels]));
-        state.filter(&self.sections, values.chunks_exact_mut(channels).rev());
-        let values = Array2::from_shape_vec((chunk.rows.len(), channels), values);
+        let (mut values, groups) = (self.unfiltered(&chunk.rows)?, chunk.forwards.0.len());
+        chunk.forwards.clone().filter(&self.sections, values.chunks_exact_mut(groups * LANES));
+        let at_rest = || State(vec![Default::default(); groups]);
+        let mut state = chunk.backwards.clone().unwrap_or_else(at_rest);
+        state.filter(&self.sections, values.chunks_exact_mut(groups * LANES).rev());
+        let values = Array2::from_shape_vec((chunk.rows.len(), groups * LANES), values);
         Ok((values.expect("the shape is the one that was read"), state))
     }
 }
@@ -164,11 +182,11 @@ impl Samples for Filtered<'_> {
     }
 
     fn read(&self, first: usize, mut block: ArrayViewMut2<'_, f64>) -> Result<()> {
-        let end = first + block.nrows();
+        let (end, channels) = (first + block.nrows(), block.ncols());
         let from = self.chunks.partition_point(|chunk| chunk.rows.end <= first);
         for chunk in self.chunks[from..].iter().take_while(|chunk| chunk.rows.start < end) {
             let shared = chunk.rows.start.max(first)..chunk.rows.end.min(end);
-            let within = |start: usize| s![shared.start - start..shared.end - start, ..];
+            let within = |start: usize| s![shared.start - start..shared.end - start, ..channels];
             block
                 .slice_mut(within(first))
                 .assign(&self.filter(chunk)?.0.slice(within(chunk.rows.start)));

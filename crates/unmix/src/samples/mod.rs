@@ -8,6 +8,7 @@ pub use high_pass::HighPass;
 use ndarray::{Array2, ArrayBase, ArrayRef2, ArrayViewMut2, Axis, Data, Ix2, s};
 pub(crate) use stretches::Stretches;
 
+use crate::compute::{Kernels, column_sums};
 use crate::{Error, Result, Threads};
 
 /// A table of (rows, channels) that is read a block at a time, so it need not fit in memory.
@@ -48,8 +49,9 @@ pub(crate) fn rows_in_a_block(channels: usize) -> usize {
 
 /// Names the first value that is not finite, in a block that starts at row `first`.
 pub(crate) fn check_finite(first: usize, block: &ArrayRef2<f64>) -> Result<()> {
-    // The sum is vectorised, and is finite unless a value is not or the sum overflows.
-    if block.sum().is_finite() {
+    // Sums are vectorised, and are finite unless a value is not or they overflow.
+    let sum = if block.is_standard_layout() { column_sums(block).sum() } else { block.sum() };
+    if sum.is_finite() {
         return Ok(());
     }
     match block.indexed_iter().find(|(_, value)| !value.is_finite()) {
@@ -72,7 +74,14 @@ impl<S: Data<Elem: Sample> + Sync> Samples for ArrayBase<S, Ix2> {
 
     fn read(&self, first: usize, mut block: ArrayViewMut2<'_, f64>) -> Result<()> {
         let rows = self.slice(s![first..first + block.nrows(), ..]);
-        block.zip_mut_with(&rows, |to, &from| *to = from.into());
+        if let (Some(to), Some(from)) = (block.as_slice_mut(), rows.as_slice()) {
+            Kernels::best().vectorise(
+                #[inline(always)]
+                || to.iter_mut().zip(from).for_each(|(to, &from)| *to = from.into()),
+            );
+        } else {
+            block.zip_mut_with(&rows, |to, &from| *to = from.into());
+        }
         Ok(())
     }
 }

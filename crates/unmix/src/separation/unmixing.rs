@@ -3,6 +3,7 @@
 use ndarray::{Array1, Array2, ArrayRef2, ArrayView1, ArrayView2, ArrayViewMut2, Axis};
 
 use crate::compute::linalg::{add_product, product};
+use crate::compute::{column_sums, shift_and_scale};
 use crate::samples::{Filtered, Stretches, check_finite, rows_in_a_block};
 use crate::{Error, HighPass, Result, Samples, Threads};
 
@@ -142,7 +143,7 @@ pub(super) fn read_finite(samples: &dyn Samples, first: usize, rows: usize) -> R
 pub(super) fn channel_means(samples: &dyn Samples, threads: &Threads) -> Result<Array1<f64>> {
     let ((rows, channels), size) = (samples.size(), rows_in_a_block(samples.size().1));
     let sum = |first: usize| {
-        read_finite(samples, first, size.min(rows - first)).map(|block| block.sum_axis(Axis(0)))
+        read_finite(samples, first, size.min(rows - first)).map(|block| column_sums(&block))
     };
     let mut sums = threads.map(rows * channels, (0..rows).step_by(size), sum).into_iter();
     sums.try_fold(Array1::zeros(channels), |mean, sum| Ok(mean + sum? / rows as f64))
@@ -169,6 +170,11 @@ impl<'a> Affine<'a> {
             offset: Array1::zeros(outputs),
         })
     }
+
+    fn centred(&self, mut rows: Array2<f64>) -> Array2<f64> {
+        shift_and_scale(&mut rows, &self.centre, &Array1::ones(self.centre.len()));
+        rows
+    }
 }
 
 impl Samples for Affine<'_> {
@@ -178,7 +184,7 @@ impl Samples for Affine<'_> {
 
     fn read(&self, first: usize, mut block: ArrayViewMut2<'_, f64>) -> Result<()> {
         let input = self.filtered.as_ref().map_or(self.input, |filtered| filtered);
-        let centred = read_finite(input, first, block.nrows())? - &self.centre;
+        let centred = self.centred(read_finite(input, first, block.nrows())?);
         block.assign(&self.offset);
         add_product(&centred, &self.matrix.t(), &mut block);
         Ok(())
@@ -203,7 +209,10 @@ impl Samples for Cleaned<'_> {
 
     fn read(&self, first: usize, mut block: ArrayViewMut2<'_, f64>) -> Result<()> {
         self.removed.input.read(first, block.view_mut())?;
-        let sources = product(&(&block - &self.removed.centre), &self.removed.matrix.t());
+        let sources = product(
+            &self.removed.centred(block.as_standard_layout().into_owned()),
+            &self.removed.matrix.t(),
+        );
         add_product(&sources, &self.subtract.t(), &mut block);
         Ok(())
     }

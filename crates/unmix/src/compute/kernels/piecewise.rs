@@ -69,6 +69,9 @@ pub(super) fn differentiate<S: Simd>(
     } else {
         differentiate_within::<S, PIECES>(simd, function, padded)
     };
+    if len == padded.len() {
+        return [values.into(), curvatures.into()];
+    }
     padded[len..].fill(0.0);
     let (padding, [value, _, curvature]) = ((padded.len() - len) as f32, function.at(0.0));
     [f64::from(values - padding * value), f64::from(curvatures - padding * curvature)]

@@ -23,8 +23,8 @@ const COEFFICIENTS: usize = INTERVALS + 2;
 
 /// Standard deviations.
 const BROAD_BLUR: f64 = 0.5;
-/// Under half of a Gaussian's.
-const SPIKY_BULK: f32 = 0.3;
+/// A third of a Gaussian's.
+const SPIKY_BULK: f32 = 0.2;
 
 /// How closely a density follows its samples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

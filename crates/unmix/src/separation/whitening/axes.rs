@@ -7,6 +7,7 @@ use rand_chacha::ChaCha8Rng;
 use super::Whitening;
 use super::blocks::Blocks;
 use super::survey::Channel;
+use crate::compute::column_sums;
 use crate::compute::linalg::{add_lower_gram, orthonormal_columns, product, symmetric_eigen};
 use crate::progress::Monitor;
 use crate::{Notice, Result};
@@ -52,8 +53,7 @@ impl Axes {
 
         let (powers, directions) = match (within, leading) {
             (Some(unmixing), _) => {
-                let units = blocks.gain.mapv(|gain| if gain > 0.0 { gain.recip() } else { 0.0 });
-                axes_within(blocks, &orthonormal_columns(&(unmixing * &units).t()))?
+                axes_within(blocks, &orthonormal_columns(&(unmixing * &blocks.units()).t()))?
             }
             (None, Some(leading)) => {
                 axes_within(blocks, &leading_space(blocks, leading, monitor)?)?
@@ -94,7 +94,7 @@ impl Moments {
         let second_rows = if with_covariance { channels } else { 1 };
         let moments = blocks.mean((1 + second_rows, channels), |block, sums| {
             let (mut first, mut second) = sums.view_mut().split_at(Axis(0), 1);
-            first += &product(&Array2::ones((1, block.nrows())), block);
+            first += &column_sums(block);
             if with_covariance {
                 add_lower_gram(block, &mut second);
             } else {

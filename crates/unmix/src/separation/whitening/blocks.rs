@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2, ArrayRef2, s};
 
-use crate::compute::{Tile, batches};
+use crate::compute::{Tile, batches, shift_and_scale};
 use crate::samples::Stretches;
 use crate::{Result, Samples, Threads};
 
@@ -22,6 +22,11 @@ impl Blocks<'_> {
 
     pub fn channels(&self) -> usize {
         self.origin.len()
+    }
+
+    /// What 1 in a block is in each channel's own units. It is 0 for a flat channel.
+    pub fn units(&self) -> Array1<f64> {
+        self.gain.mapv(|gain| if gain > 0.0 { gain.recip() } else { 0.0 })
     }
 
     /// `work` of each block, in order. It costs about `products` multiplications a value.
@@ -84,14 +89,7 @@ impl Blocks<'_> {
         let positions = self.stretches.block(index, Tile::LEN);
         let mut block = buffer.slice_mut(s![..positions.len(), ..]);
         self.stretches.read(self.samples, positions.start, block.view_mut())?;
-        let (origin, gain) = (self.origin.to_vec(), self.gain.to_vec());
-        for row in
-            block.as_slice_mut().expect("the buffer is row-major").chunks_exact_mut(origin.len())
-        {
-            for ((value, origin), gain) in row.iter_mut().zip(&origin).zip(&gain) {
-                *value = (*value - origin) * gain;
-            }
-        }
+        shift_and_scale(&mut block, &self.origin, &self.gain);
         Ok(work(&block))
     }
 }

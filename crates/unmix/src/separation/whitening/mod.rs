@@ -173,6 +173,7 @@ impl Whitening {
             .enumerate()
             .flat_map(|(tile, samples)| samples.iter().map(move |at| tile * Tile::LEN + at));
         let extremes: Vec<_> = extremes.collect();
+        let deviations = blocks.units();
         let Blocks { origin: mean, gain, .. } = blocks;
         let glitch = |position| {
             let (row, mut values) =
@@ -184,7 +185,6 @@ impl Whitening {
         let glitches = glitches::among(&gather(&tiles, &extremes), stretches.len())?;
         let (whitener, steps) =
             (whitener * &gain, Array1::from_iter(channels.iter().map(|channel| channel.step)));
-        let deviations = gain.mapv(|gain| if gain > 0.0 { gain.recip() } else { 0.0 });
         Ok(Whitened {
             glitches: glitches
                 .into_iter()

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 
 use super::stuck;
+use crate::compute::column_reaches;
 use crate::information::Grid;
 use crate::samples::{Stretches, check_finite, rows_in_a_block};
 use crate::{Result, Samples, Threads};
@@ -85,13 +86,7 @@ impl Summary {
         samples.read(first, block.view_mut())?;
         check_finite(first, &block)?;
         let lines = block.as_slice().expect("the buffer is row-major").chunks_exact(block.ncols());
-        let mut reach = vec![0.0; block.ncols()];
-        for line in lines.clone() {
-            for (reach, value) in reach.iter_mut().zip(line) {
-                *reach = if value.abs() > *reach { value.abs() } else { *reach };
-            }
-        }
-        let mut summary = Self { reach: reach.into(), repeats: 0, runs: Vec::new() };
+        let mut summary = Self { reach: column_reaches(&block), repeats: 0, runs: Vec::new() };
         for (row, (line, before)) in (first + 1..).zip(lines.clone().skip(1).zip(lines)) {
             if line == before {
                 summary.repeats += 1;
