@@ -1,0 +1,100 @@
+//! `unmix-timer JOB FILE` does one job of the Rust library on a recording, and prints its seconds.
+
+use std::hint::black_box;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use ndarray::{Array2, s};
+use unmix::{
+    ConvolutiveIca, HistogramSfd, Ica, KernelSfd, Landscape, Method, MixtureSfd, PhamSfd,
+    PolynomialSfd, PostNonlinearIca, Samples, SfdAlgorithm, SfdEstimator, Threads,
+};
+use unmix_io::Recording;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const AUDIO_RATE: f64 = 16_000.0;
+/// A first run that is shorter than this only warms up.
+const LONG: Duration = Duration::from_millis(300);
+/// The pause that each of the peers gets too.
+const REST: Duration = Duration::from_millis(200);
+
+fn main() -> Result<()> {
+    let [_, job, path] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("usage: unmix-timer JOB FILE".into());
+    };
+    let taken = if job == "read" { time(|| read(path)) } else { time_on(job, &read(path)?) }?;
+    println!("{}", taken.as_secs_f64());
+    Ok(())
+}
+
+fn read(path: &str) -> Result<Array2<f64>> {
+    let recording = Recording::open(path)?;
+    Ok(recording.select(&recording.at_common_rate())?.to_array(&Threads::default())?)
+}
+
+fn time_on(job: &str, x: &Array2<f64>) -> Result<Duration> {
+    let (ica, threads) = (Ica::new(), Threads::default);
+    let fitted = || ica.fit(&x.slice(s![..x.nrows().min(30_000), ..])).map(|fit| fit.unmixing);
+    let estimate = |estimator: &dyn SfdEstimator| time(|| estimator.estimate(x.view()));
+    match job {
+        "step" => step(x),
+        "fit" => time(|| ica.fit(x)),
+        "temporal" => time(|| Ica::new().method(Method::Temporal).fit(x)),
+        "extract" => time(|| ica.extract(x, 1)),
+        "trust" => time(|| ica.trust(&ica.fit(x)?.unmixing, x)),
+        "post-nonlinear" => time(|| PostNonlinearIca::new().fit(x)),
+        "convolutive" => time(|| {
+            ConvolutiveIca::new(AUDIO_RATE).fit(x)?.unmixing.sources(x)?.to_array(&threads())
+        }),
+        "transform" => {
+            let unmixing = fitted()?;
+            time(|| unmixing.sources(x)?.to_array(&threads()))
+        }
+        "clean" => {
+            let unmixing = fitted()?;
+            time(|| unmixing.cleaned(x, &[0, 1], &threads())?.to_array(&threads()))
+        }
+        "entropy" => time(|| unmix::entropy(x.column(0))),
+        "score" => time(|| unmix::score(x.column(0))),
+        "information" => time(|| unmix::mutual_information(x.column(0), x.column(1))),
+        "landscape" => time(|| Landscape::estimated(x.column(0), x.column(1))),
+        "descend" => time(|| unmix::descend(x.view(), &MixtureSfd, SfdAlgorithm::Gradient)),
+        "mixture" => estimate(&MixtureSfd),
+        "polynomial" => estimate(&PolynomialSfd),
+        "histogram" => estimate(&HistogramSfd),
+        "kernel" => estimate(&KernelSfd),
+        "pham" => estimate(&PhamSfd),
+        _ => Err(format!("there is no job called {job}").into()),
+    }
+}
+
+fn time<T, E: Into<Box<dyn std::error::Error>>>(
+    job: impl Fn() -> std::result::Result<T, E>,
+) -> Result<Duration> {
+    let once = || {
+        let started = Instant::now();
+        job().map(|result| (started.elapsed(), black_box(result)).0).map_err(E::into)
+    };
+    let first = once()?;
+    if first > LONG {
+        return Ok(first);
+    }
+    std::thread::sleep(REST);
+    once()
+}
+
+/// The lower quartile of the times between a fit's steps. The quicker steps are one pass over the
+/// samples, and the others learn the densities too.
+fn step(x: &Array2<f64>) -> Result<Duration> {
+    let mut ends = Vec::new();
+    Ica::new().fit_with_progress(x, &mut |progress| {
+        if progress.iterations > ends.len() {
+            ends.push(Instant::now());
+        }
+        ControlFlow::Continue(())
+    })?;
+    let mut steps: Vec<_> = ends.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    steps.sort_unstable();
+    Ok(*steps.get(steps.len() / 4).ok_or("the fit took under two steps")?)
+}
