@@ -62,14 +62,19 @@ impl Number {
                 )
             };
         }
+        macro_rules! short_integer {
+            ($type:ty) => {
+                primitive!($type, |value| nearest(value, <$type>::MIN.into(), <$type>::MAX.into()))
+            };
+        }
         match self {
-            Self::U8 => primitive!(u8, half_further),
-            Self::U16 => primitive!(u16, half_further),
-            Self::U32 => primitive!(u32, half_further),
+            Self::U8 => short_integer!(u8),
+            Self::U16 => short_integer!(u16),
+            Self::U32 => short_integer!(u32),
             Self::U64 => primitive!(u64, f64::round),
-            Self::I8 => primitive!(i8, half_further),
-            Self::I16 => primitive!(i16, half_further),
-            Self::I32 => primitive!(i32, half_further),
+            Self::I8 => short_integer!(i8),
+            Self::I16 => short_integer!(i16),
+            Self::I32 => short_integer!(i32),
             Self::I64 => primitive!(i64, f64::round),
             Self::F32 => primitive!(f32, std::convert::identity),
             Self::F64 => job.run(f64::from_le_bytes, f64::to_le_bytes),
@@ -80,8 +85,8 @@ impl Number {
             Self::I24 => job.run(
                 |[a, b, c]| f64::from(i32::from_le_bytes([0, a, b, c]) >> 8),
                 |value| {
-                    let whole = (half_further(value) as i32).clamp(-(1 << 23), (1 << 23) - 1);
-                    let [a, b, c, _] = whole.to_le_bytes();
+                    let whole = nearest(value, -8_388_608.0, 8_388_607.0);
+                    let [a, b, c, ..] = whole.to_le_bytes();
                     [a, b, c]
                 },
             ),
@@ -91,9 +96,11 @@ impl Number {
     }
 }
 
-/// Makes a cast to an integer round to the nearest, without `round`'s call into the C library.
-fn half_further(value: f64) -> f64 {
-    value + 0.5f64.copysign(value)
+/// Bits that end in the nearest whole number from `low` to `high`. Unlike `round` and a cast, it
+/// takes no call or branch, so that loops over it are vectorised.
+fn nearest(value: f64, low: f64, high: f64) -> u64 {
+    const ROUNDER: f64 = (3u64 << (f64::MANTISSA_DIGITS - 2)) as f64;
+    (value.clamp(low, high) + ROUNDER).to_bits()
 }
 
 static MU_LAW: LazyLock<Companding> = LazyLock::new(|| {

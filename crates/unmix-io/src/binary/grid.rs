@@ -13,7 +13,8 @@ use positioned_io::{ReadAt, WriteAt};
 use unmix::{Samples, Threads};
 
 use super::encoding::Encoding;
-use super::run::{Load, Store};
+use super::panel::{self, Panel};
+use super::run::{Load, Spacing, Store};
 use crate::Problem;
 use crate::blocks::{Extent, map_blocks, split};
 
@@ -21,8 +22,6 @@ use crate::blocks::{Extent, map_blocks, split};
 const TILE_BYTES: u64 = 1 << 15;
 /// Larger records are never fetched whole.
 const LARGEST_TILE_BYTES: u64 = 1 << 22;
-/// Going down a column of a row-major block, this many rows stay in the first cache for the next.
-const ROWS_IN_CACHE: usize = 64;
 
 /// Where the records are.
 #[derive(Clone, Copy, Debug)]
@@ -99,20 +98,24 @@ impl Grid {
     ) -> io::Result<()> {
         let Encoding { number, big_endian } = self.layout.encoding;
         let is_flat = self.is_flat() && block.is_standard_layout();
-        let mut buffer = Vec::new();
+        let (mut buffer, mut panel, spacing) = (Vec::new(), Panel::new(), self.spacing());
         for tile in self.tiles(first..first + block.nrows()) {
             tile.fetch(source, &mut buffer)?;
             if is_flat {
                 let rows = block.slice_mut(s![tile.rows.start - first..tile.rows.end - first, ..]);
-                let values = rows.into_slice().expect("whole rows are contiguous").into();
-                let (stride, column) = (number.width() as usize, self.columns[0]);
-                number.run(Load { bytes: &buffer, stride, big_endian, column, values });
+                let values = rows.into_slice().expect("whole rows are contiguous");
+                let spacing = Spacing { stride: number.width() as usize, big_endian };
+                number.run(Load { bytes: &buffer, spacing, column: self.columns[0], values });
                 continue;
             }
-            for (c, rows, at) in self.runs(&tile, block.is_standard_layout()) {
-                let values = block.slice_mut(s![rows.start - first..rows.end - first, c]);
-                let (stride, column) = (self.stride(), self.columns[c]);
-                number.run(Load { bytes: &buffer[at..], stride, big_endian, column, values });
+            for (rows, columns) in self.panels(&tile) {
+                for ((column, at), values) in
+                    self.runs(&tile, rows.start, &columns).zip(&mut panel.0)
+                {
+                    let values = &mut values[..rows.len()];
+                    number.run(Load { bytes: &buffer[at..], spacing, column, values });
+                }
+                panel.copy_to(block.slice_mut(s![rows.start - first..rows.end - first, columns]));
             }
         }
         Ok(())
@@ -153,23 +156,24 @@ impl Grid {
         block: ArrayView2<'_, f64>,
         seams: &Mutex<()>,
     ) -> io::Result<Vec<bool>> {
-        let Encoding { number, big_endian } = self.layout.encoding;
+        let (number, spacing) = (self.layout.encoding.number, self.spacing());
         let (mut changes, mut buffer) = (vec![false; self.columns.len()], Vec::new());
+        let mut panel = Panel::new();
         for tile in self.tiles(first..first + block.nrows()) {
             // Part of a record belongs to another block, which another thread may be storing.
             let is_seam =
                 [tile.rows.start, tile.rows.end].map(|row| row % self.per_record()) != [0, 0];
             let _turn = is_seam.then(|| seams.lock());
             tile.fetch(file, &mut buffer)?;
-            for (c, rows, at) in self.runs(&tile, block.is_standard_layout()) {
-                number.run(Store {
-                    bytes: &mut buffer[at..],
-                    stride: self.stride(),
-                    big_endian,
-                    column: self.columns[c],
-                    values: block.slice(s![rows.start - first..rows.end - first, c]),
-                    changed: &mut changes[c],
-                });
+            for (rows, columns) in self.panels(&tile) {
+                panel.copy_from(
+                    block.slice(s![rows.start - first..rows.end - first, columns.clone()]),
+                );
+                let runs = self.runs(&tile, rows.start, &columns).zip(&panel.0);
+                for (((column, at), values), changed) in runs.zip(&mut changes[columns]) {
+                    let (bytes, values) = (&mut buffer[at..], &values[..rows.len()]);
+                    number.run(Store { bytes, spacing, column, values, changed });
+                }
             }
             file.write_all_at(tile.bytes.start, &buffer)?;
         }
@@ -183,17 +187,18 @@ impl Grid {
             && (0..).zip(&self.columns).all(|(c, &it)| it == Column { offset: c * width, ..first })
     }
 
-    fn position(&self, row: usize, column: usize) -> u64 {
+    /// Where a row's number is, for a column whose offset is zero.
+    fn position(&self, row: usize) -> u64 {
         let (record, within) = (row / self.per_record(), row % self.per_record());
         self.layout.start
             + record as u64 * self.layout.record_bytes
-            + self.columns[column].offset
             + within as u64 * self.layout.encoding.number.width()
     }
 
-    fn stride(&self) -> usize {
+    fn spacing(&self) -> Spacing {
         let Layout { record_bytes, encoding, .. } = self.layout;
-        (if self.per_record() == 1 { record_bytes } else { encoding.number.width() }) as usize
+        let stride = if self.per_record() == 1 { record_bytes } else { encoding.number.width() };
+        Spacing { stride: stride as usize, big_endian: encoding.big_endian }
     }
 
     fn tiles(&self, rows: Range<usize>) -> Vec<Tile> {
@@ -209,30 +214,37 @@ impl Grid {
             };
             return split(rows, records * per_record).map(whole_records).collect();
         }
-        let one_column = |rows: Range<usize>, c| {
-            let end = self.position(rows.end - 1, c) + encoding.number.width();
-            Tile { bytes: self.position(rows.start, c)..end, rows, columns: c..c + 1 }
+        let one_column = |rows: Range<usize>, c: usize| {
+            let at = |row| self.position(row) + self.columns[c].offset;
+            let bytes = at(rows.start)..at(rows.end - 1) + encoding.number.width();
+            Tile { bytes, rows, columns: c..c + 1 }
         };
         split(rows, per_record)
             .flat_map(|rows| columns.clone().map(move |c| one_column(rows.clone(), c)))
             .collect()
     }
 
-    /// A tile's evenly spaced numbers: their column, their rows and where in the tile they start.
+    /// The rows and columns of each panel of a tile. Within one, numbers are evenly spaced.
+    fn panels(&self, tile: &Tile) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+        let period = if self.per_record() == 1 { usize::MAX } else { self.per_record() };
+        let parts = split(tile.rows.clone(), period).flat_map(|rows| {
+            rows.clone().step_by(panel::ROWS).map(move |row| row..rows.end.min(row + panel::ROWS))
+        });
+        parts.flat_map(|rows| {
+            split(tile.columns.clone(), panel::COLUMNS).map(move |columns| (rows.clone(), columns))
+        })
+    }
+
+    /// Each of the `columns`, and where in the tile its number for `row` is.
     fn runs(
         &self,
         tile: &Tile,
-        is_row_major: bool,
-    ) -> impl Iterator<Item = (usize, Range<usize>, usize)> {
-        let period = if self.per_record() == 1 { usize::MAX } else { self.per_record() };
-        let longest =
-            if is_row_major && self.columns.len() > 8 { ROWS_IN_CACHE } else { usize::MAX };
-        let parts = split(tile.rows.clone(), period).flat_map(move |rows| split(rows, longest));
-        parts.flat_map(move |rows| {
-            tile.columns.clone().map(move |c| {
-                (c, rows.clone(), (self.position(rows.start, c) - tile.bytes.start) as usize)
-            })
-        })
+        row: usize,
+        columns: &Range<usize>,
+    ) -> impl Iterator<Item = (Column, usize)> + use<'_> {
+        let (start, tile_start) = (self.position(row), tile.bytes.start);
+        let run = move |column: &Column| (*column, (start + column.offset - tile_start) as usize);
+        self.columns[columns.clone()].iter().map(run)
     }
 }
 

@@ -3,6 +3,7 @@
 mod bytes;
 mod encoding;
 mod grid;
+mod panel;
 mod run;
 
 pub(crate) use bytes::Bytes;

@@ -1,61 +1,79 @@
 //! The loops that load and store one channel's evenly spaced numbers.
 
-use ndarray::{ArrayView1, ArrayViewMut1};
-
 use super::Column;
 use super::encoding::Loop;
 
-fn ordered<const N: usize>(mut bytes: [u8; N], big_endian: bool) -> [u8; N] {
-    if big_endian {
-        bytes.reverse();
-    }
-    bytes
+/// Where a channel's numbers are among some bytes that start with the first.
+#[derive(Clone, Copy)]
+pub(super) struct Spacing {
+    pub stride: usize,
+    pub big_endian: bool,
 }
+
+impl Spacing {
+    /// Then the compiler uses vector instructions.
+    fn is_plain<const N: usize>(self) -> bool {
+        self.stride == N && !self.big_endian
+    }
+
+    fn ordered<const N: usize>(self, mut bytes: [u8; N]) -> [u8; N] {
+        if self.big_endian {
+            bytes.reverse();
+        }
+        bytes
+    }
+}
+
+const HOLDS_THE_RUN: &str = "the tile holds the run";
 
 pub(super) struct Load<'a> {
     pub bytes: &'a [u8],
-    pub stride: usize,
-    pub big_endian: bool,
+    pub spacing: Spacing,
     pub column: Column,
-    pub values: ArrayViewMut1<'a, f64>,
+    pub values: &'a mut [f64],
 }
 
 impl Loop for Load<'_> {
     fn run<const N: usize>(self, load: impl Fn([u8; N]) -> f64, _: impl Fn(f64) -> [u8; N]) {
-        let Self { bytes, stride, big_endian, column: Column { shift, gain, .. }, mut values } =
-            self;
-        let value = |stored: &[u8; N]| (load(ordered(*stored, big_endian)) + shift) * gain;
-        // With both sides contiguous the compiler uses vector instructions.
-        if let Some(values) = values.as_slice_mut().filter(|_| stride == N) {
-            values.iter_mut().zip(bytes.as_chunks().0).for_each(|(to, from)| *to = value(from));
+        let Self { bytes, spacing, column: Column { shift, gain, .. }, values } = self;
+        let value = |stored: [u8; N]| (load(stored) + shift) * gain;
+        if spacing.is_plain::<N>() {
+            values.iter_mut().zip(bytes.as_chunks().0).for_each(|(to, from)| *to = value(*from));
             return;
         }
-        for i in 0..values.len() {
-            values[i] = value(bytes[i * stride..].first_chunk().expect("the tile holds the run"));
+        for (to, from) in values.iter_mut().zip(bytes.chunks(spacing.stride)) {
+            *to = value(spacing.ordered(*from.first_chunk().expect(HOLDS_THE_RUN)));
         }
     }
 }
 
 pub(super) struct Store<'a> {
     pub bytes: &'a mut [u8],
-    pub stride: usize,
-    pub big_endian: bool,
+    pub spacing: Spacing,
     pub column: Column,
-    pub values: ArrayView1<'a, f64>,
+    pub values: &'a [f64],
     pub changed: &'a mut bool,
 }
 
 impl Loop for Store<'_> {
     fn run<const N: usize>(self, load: impl Fn([u8; N]) -> f64, store: impl Fn(f64) -> [u8; N]) {
-        let Column { shift, gain, .. } = self.column;
-        for i in 0..self.values.len() {
-            let stored = self.bytes[i * self.stride..].first_chunk_mut();
-            let stored = stored.expect("the tile holds the run");
-            let old = (load(ordered(*stored, self.big_endian)) + shift) * gain;
-            if old.to_bits() != self.values[i].to_bits() {
-                *stored = ordered(store(self.values[i] / gain - shift), self.big_endian);
-                *self.changed = true;
+        let Self { bytes, spacing, column: Column { shift, gain, .. }, values, changed } = self;
+        let (per_gain, mut differences) = (gain.recip(), 0);
+        let mut updated = |stored: [u8; N], value: f64| {
+            let difference = ((load(stored) + shift) * gain).to_bits() ^ value.to_bits();
+            differences |= difference;
+            if difference == 0 { stored } else { store(value * per_gain - shift) }
+        };
+        if spacing.is_plain::<N>() {
+            for (stored, &value) in bytes.as_chunks_mut().0.iter_mut().zip(values) {
+                *stored = updated(*stored, value);
+            }
+        } else {
+            for (stored, &value) in bytes.chunks_mut(spacing.stride).zip(values) {
+                let stored = stored.first_chunk_mut().expect(HOLDS_THE_RUN);
+                *stored = spacing.ordered(updated(spacing.ordered(*stored), value));
             }
         }
+        *changed |= differences != 0;
     }
 }

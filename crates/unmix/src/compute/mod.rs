@@ -15,7 +15,8 @@ pub(crate) use elementary::{exponential, logarithm};
 pub(crate) use hermitian::hermitian_eigen;
 pub use kernels::kernel_benchmarks;
 pub(crate) use kernels::{
-    FRAMES, Kernels, Lanes, LogBins, PIECES, Piece, PiecewiseQuadratic, ROW_GROUP, StudentCells,
+    Delays, FRAMES, Group, Kernels, Lanes, LogBins, PIECES, Piece, PiecewiseQuadratic, ROW_GROUP,
+    Section, StudentCells,
 };
 pub(crate) use order::most_first;
 pub(crate) use short_time::ShortTime;

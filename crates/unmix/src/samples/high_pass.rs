@@ -6,7 +6,7 @@ use std::ops::Range;
 use ndarray::{Array2, ArrayViewMut2, s};
 
 use super::{Samples, Stretches, check_finite};
-use crate::compute::Kernels;
+use crate::compute::{Delays, Group, Kernels, Section};
 use crate::{Error, Result};
 
 /// A fourth-order Butterworth high-pass, run forwards and backwards so that nothing is delayed.
@@ -53,57 +53,22 @@ impl HighPass {
     }
 }
 
-/// gain · (1 − z⁻¹)² / (1 + feedback₀ z⁻¹ + feedback₁ z⁻²)
-#[derive(Clone, Copy)]
-struct Section {
-    gain: f64,
-    feedback: [f64; 2],
-}
+const LANES: usize = size_of::<Group>() / size_of::<f64>();
 
-impl Section {
-    #[inline(always)]
-    fn step(self, mut values: Lanes, delays: &mut [Lanes; 2]) -> Lanes {
-        let [mut near, mut far] = *delays;
-        for ((value, near), far) in values.iter_mut().zip(&mut near).zip(&mut far) {
-            let input = self.gain * *value;
-            *value = input + *near;
-            *near = *far - 2.0 * input - self.feedback[0] * *value;
-            *far = input - self.feedback[1] * *value;
-        }
-        *delays = [near, far];
-        values
-    }
-}
-
-/// Channels that are filtered side by side.
-const LANES: usize = 8;
-type Lanes = [f64; LANES];
-
-/// For each group of channels, the two delays of each section.
+/// The delays of each group of channels.
 #[derive(Clone)]
-struct State(Vec<[[Lanes; 2]; 2]>);
+struct State(Vec<Delays>);
 
 impl State {
     /// As if the input had always been `row`, so that an offset starts no transient.
     fn settled(sections: &[Section; 2], row: &[f64]) -> Self {
         let gains = [[-sections[0].gain, sections[0].gain], [0.0; 2]];
-        let settle = |values: &Lanes| gains.map(|of| of.map(|gain| values.map(|it| gain * it)));
+        let settle = |values: &Group| gains.map(|of| of.map(|gain| values.map(|it| gain * it)));
         Self(row.as_chunks().0.iter().map(settle).collect())
     }
 
     fn filter<'a>(&mut self, sections: &[Section; 2], rows: impl Iterator<Item = &'a mut [f64]>) {
-        let (sections, groups) = (*sections, &mut self.0[..]);
-        Kernels::best().vectorise(
-            #[inline(always)]
-            || {
-                for row in rows {
-                    for (values, delays) in row.as_chunks_mut().0.iter_mut().zip(&mut *groups) {
-                        let between = sections[0].step(*values, &mut delays[0]);
-                        *values = sections[1].step(between, &mut delays[1]);
-                    }
-                }
-            },
-        );
+        Kernels::best().cascade(*sections, &mut self.0, rows);
     }
 }
 

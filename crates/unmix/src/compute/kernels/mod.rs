@@ -2,6 +2,7 @@
 
 mod benchmarks;
 mod bins;
+mod cascade;
 mod cells;
 mod piecewise;
 mod products;
@@ -13,6 +14,7 @@ use std::sync::OnceLock;
 
 pub use benchmarks::kernel_benchmarks;
 pub(crate) use bins::LogBins;
+pub(crate) use cascade::{Delays, Group, Section};
 pub(crate) use cells::{FRAMES, Lanes, StudentCells};
 use fearless_simd::{Level, Simd, dispatch};
 use ndarray::ArrayRef2;

@@ -25,13 +25,15 @@ pub fn spacing_entropy(sorted: &[f64]) -> f64 {
 /// The mean logarithm of the gap near each sample, and its bias for random samples.
 fn windowed(sorted: &[f64], reach: usize) -> (f64, f64) {
     let last = sorted.len() - 1;
-    let (mut logs, mut windows) = (0.0, vec![0.0; 2 * reach]);
-    for centre in 0..=last {
+    let inner = sorted.len().saturating_sub(2 * reach);
+    let mut windows = vec![0.0; 2 * reach];
+    let mut logs = sum_of_log_gaps(&sorted[..inner], &sorted[sorted.len() - inner..]);
+    windows[2 * reach - 1] = inner as f64;
+    for centre in (0..reach.min(sorted.len())).chain(reach + inner..=last) {
         // Windows shrink towards the ends, where the density changes fastest.
-        let reach = reach.min(centre).min(last - centre).max(1);
+        let reach = centre.min(last - centre).max(1);
         let (low, high) = (centre.saturating_sub(reach), last.min(centre + reach));
-        // Values that only rounding made equal are one step of a float apart.
-        logs += (sorted[high].max(sorted[low].next_up()) - sorted[low]).ln();
+        logs += gap(sorted[low], sorted[high]).ln();
         windows[high - low - 1] += 1.0;
     }
     let mean = |of: fn(f64) -> f64| {
@@ -39,6 +41,29 @@ fn windowed(sorted: &[f64], reach: usize) -> (f64, f64) {
         terms.sum::<f64>() / sorted.len() as f64
     };
     (logs / sorted.len() as f64 - mean(f64::ln), mean(digamma) - mean(f64::ln))
+}
+
+/// Values that only rounding made equal are one step of a float apart.
+fn gap(low: f64, high: f64) -> f64 {
+    if high > low { high - low } else { low.next_up() - low }
+}
+
+/// One logarithm serves several gaps, wherever their product fits in a float.
+fn sum_of_log_gaps(lows: &[f64], highs: &[f64]) -> f64 {
+    const TOGETHER: usize = 16;
+    /// So many factors of this size, or of its inverse, stay in range.
+    const LARGE: f64 = 1e18;
+    let of_some = |(lows, highs): (&[f64], &[f64])| {
+        let gaps = lows.iter().zip(highs).map(|(low, high)| high - low);
+        let (product, fits) = gaps.fold((1.0, true), |(product, fits), gap| {
+            (product * gap, fits & (1.0 / LARGE..LARGE).contains(&gap))
+        });
+        if fits {
+            return f64::ln(product);
+        }
+        lows.iter().zip(highs).map(|(&low, &high)| gap(low, high).ln()).sum()
+    };
+    lows.chunks(TOGETHER).zip(highs.chunks(TOGETHER)).map(of_some).sum()
 }
 
 /// The standard deviation of [`spacing_entropy`] beyond what the sample itself imposes.
