@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2};
-use unmix::{Samples, Threads};
+use unmix::{Samples, Threads, vectorised};
 
 use crate::Problem;
 
@@ -61,17 +61,22 @@ impl Extent {
     }
 
     pub fn of_columns(block: ArrayView2<'_, f64>) -> Vec<Self> {
-        let mut extents = vec![Self::EMPTY; block.ncols()];
-        let values = block.as_standard_layout();
-        for row in values.as_slice().expect("the layout is standard").chunks_exact(extents.len()) {
-            for (extent, &value) in extents.iter_mut().zip(row) {
-                if !(extent.low <= value && value <= extent.high) {
-                    let high = if value.is_nan() { f64::INFINITY } else { value };
-                    *extent = extent.joined(Self { low: value, high });
+        let (count, values) = (block.ncols(), block.as_standard_layout());
+        let rows = values.as_slice().expect("the layout is standard").chunks_exact(count);
+        let (mut lows, mut highs) = (vec![Self::EMPTY.low; count], vec![Self::EMPTY.high; count]);
+        vectorised(
+            #[inline(always)]
+            || {
+                for row in rows {
+                    for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(row) {
+                        *low = if value < *low { value } else { *low };
+                        let value = if value.is_nan() { f64::INFINITY } else { value };
+                        *high = if value > *high { value } else { *high };
+                    }
                 }
-            }
-        }
-        extents
+            },
+        );
+        lows.into_iter().zip(highs).map(|(low, high)| Self { low, high }).collect()
     }
 
     pub fn joined(self, other: Self) -> Self {

@@ -37,9 +37,9 @@ mod samples;
 mod separation;
 mod trust;
 
-pub use compute::Threads;
 #[doc(hidden)]
 pub use compute::kernel_benchmarks;
+pub use compute::{Threads, vectorised};
 pub use density::{JointMixture, Mixture, MixtureError};
 pub use error::{Error, Result};
 pub use information::{

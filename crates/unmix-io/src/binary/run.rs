@@ -1,5 +1,7 @@
 //! The loops that load and store one channel's evenly spaced numbers.
 
+use unmix::vectorised;
+
 use super::Column;
 use super::encoding::Loop;
 
@@ -36,10 +38,13 @@ pub(super) struct Load<'a> {
 impl Loop for Load<'_> {
     fn run<const N: usize>(self, load: impl Fn([u8; N]) -> f64, _: impl Fn(f64) -> [u8; N]) {
         let Self { bytes, spacing, column: Column { shift, gain, .. }, values } = self;
-        let value = |stored: [u8; N]| (load(stored) + shift) * gain;
+        let value = move |stored: [u8; N]| (load(stored) + shift) * gain;
         if spacing.is_plain::<N>() {
-            values.iter_mut().zip(bytes.as_chunks().0).for_each(|(to, from)| *to = value(*from));
-            return;
+            let pairs = values.iter_mut().zip(bytes.as_chunks().0);
+            return vectorised(
+                #[inline(always)]
+                move || pairs.for_each(|(to, from)| *to = value(*from)),
+            );
         }
         for (to, from) in values.iter_mut().zip(bytes.chunks(spacing.stride)) {
             *to = value(spacing.ordered(*from.first_chunk().expect(HOLDS_THE_RUN)));
@@ -58,22 +63,26 @@ pub(super) struct Store<'a> {
 impl Loop for Store<'_> {
     fn run<const N: usize>(self, load: impl Fn([u8; N]) -> f64, store: impl Fn(f64) -> [u8; N]) {
         let Self { bytes, spacing, column: Column { shift, gain, .. }, values, changed } = self;
-        let (per_gain, mut differences) = (gain.recip(), 0);
-        let mut updated = |stored: [u8; N], value: f64| {
-            let difference = ((load(stored) + shift) * gain).to_bits() ^ value.to_bits();
-            differences |= difference;
-            if difference == 0 { stored } else { store(value * per_gain - shift) }
+        let per_gain = gain.recip();
+        // Gives whether the number changed.
+        let update = move |stored: &mut [u8; N], value: f64| {
+            let differs = ((load(*stored) + shift) * gain).to_bits() != value.to_bits();
+            *stored = if differs { store(value * per_gain - shift) } else { *stored };
+            differs
         };
         if spacing.is_plain::<N>() {
-            for (stored, &value) in bytes.as_chunks_mut().0.iter_mut().zip(values) {
-                *stored = updated(*stored, value);
-            }
-        } else {
-            for (stored, &value) in bytes.chunks_mut(spacing.stride).zip(values) {
-                let stored = stored.first_chunk_mut().expect(HOLDS_THE_RUN);
-                *stored = spacing.ordered(updated(spacing.ordered(*stored), value));
-            }
+            let pairs = bytes.as_chunks_mut().0.iter_mut().zip(values);
+            *changed |= vectorised(
+                #[inline(always)]
+                move || pairs.fold(false, |any, (stored, &value)| any | update(stored, value)),
+            );
+            return;
         }
-        *changed |= differences != 0;
+        for (stored, &value) in bytes.chunks_mut(spacing.stride).zip(values) {
+            let stored = stored.first_chunk_mut().expect(HOLDS_THE_RUN);
+            let mut number = spacing.ordered(*stored);
+            *changed |= update(&mut number, value);
+            *stored = spacing.ordered(number);
+        }
     }
 }

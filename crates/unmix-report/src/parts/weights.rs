@@ -96,6 +96,7 @@ fn picture(shades: &[u8]) -> Result<Vec<u8>, png::EncodingError> {
     });
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, PIXELS as u32, PIXELS as u32);
+    encoder.set_compression(png::Compression::Fast);
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(palette.collect::<Vec<_>>());
     let mut writer = encoder.write_header()?;

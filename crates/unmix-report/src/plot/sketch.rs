@@ -54,17 +54,21 @@ impl Sketch {
         class: &'static str,
         lines: impl IntoIterator<Item = P>,
     ) -> Self {
-        let mut path = String::new();
+        let (mut path, mut digits) = (String::new(), itoa::Buffer::new());
         for line in lines {
             let mut pixels = line.into_iter().map(|point| self.pixel(point));
             let Some(mut last) = pixels.next() else { continue };
             let _ = write!(path, "M{} {}l0 0", last.0, last.1);
             for next in pixels {
-                let _ = write!(path, " {} {}", next.0 - last.0, next.1 - last.1);
+                for step in [next.0 - last.0, next.1 - last.1] {
+                    // A minus sign parts two numbers as well as a space.
+                    path.extend((step >= 0).then_some(' '));
+                    path += digits.format(step);
+                }
                 last = next;
             }
         }
-        self.layers.push((class, path.replace(" -", "-")));
+        self.layers.push((class, path));
         self
     }
 
@@ -85,7 +89,7 @@ impl Sketch {
     }
 
     fn pixel(&self, (x, y): Point) -> (i32, i32) {
-        let whole = |share: f64, size: f64| (share.clamp(0.0, 1.0) * size).round() as i32;
+        let whole = |share: f64, size: f64| (share.clamp(0.0, 1.0) * size + 0.5) as i32;
         (whole(share(&self.x, x), Self::WIDTH), whole(1.0 - share(&self.y, y), Self::HEIGHT))
     }
 }

@@ -1,7 +1,9 @@
 //! A row for each component, under an index of their maps or close-ups.
 
+use std::convert::Infallible;
+
 use askama::Template;
-use unmix::{Judgement, Method};
+use unmix::{Judgement, Method, Threads};
 
 use super::Separation;
 use crate::page::{Block, Section, percent};
@@ -10,6 +12,7 @@ use crate::plot::Sketch;
 
 /// Fewer rows than this are as quick to scroll through.
 const LEAST_INDEXED: usize = 5;
+const NANOSECONDS_TO_DRAW: usize = 200_000;
 
 #[derive(Template)]
 #[template(path = "report/components.html")]
@@ -37,13 +40,17 @@ struct Component<'a> {
 }
 
 impl Separation<'_> {
-    pub(super) fn components(&self, signals: &Signals, maps: Option<&Maps>) -> Section {
+    pub(super) fn components(
+        &self,
+        signals: &Signals,
+        maps: Option<&Maps>,
+        threads: &Threads,
+    ) -> Section {
         let count = self.trust.components.len();
-        let components = Components {
-            indexed: count >= LEAST_INDEXED,
-            mapped: maps.is_some(),
-            components: (0..count).map(|number| self.component(number, signals, maps)).collect(),
-        };
+        let draw = |number| Ok::<_, Infallible>(self.component(number, signals, maps));
+        let Ok(components) = threads.try_map(count * NANOSECONDS_TO_DRAW, 0..count, draw);
+        let components =
+            Components { indexed: count >= LEAST_INDEXED, mapped: maps.is_some(), components };
         Section {
             heading: "Components".into(),
             byline: "In order of the variance that they explain. Tick those to remove.".into(),

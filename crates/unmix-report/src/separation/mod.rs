@@ -70,7 +70,7 @@ impl Separation<'_> {
         let signals = subject.read(&self.unmixing.sources(&subject.fitted())?, threads)?;
         let maps = Maps::new(subject.channels, &self.unmixing.mixing());
 
-        let mut sections = vec![self.overview(), self.components(&signals, maps.as_ref())];
+        let mut sections = vec![self.overview(), self.components(&signals, maps.as_ref(), threads)];
         sections.extend(self.landscapes(&signals.portrait, threads));
         Ok(subject.page(self.summary(), sections))
     }

@@ -9,8 +9,17 @@ use crate::{Error, Result};
 
 pub(crate) fn product(left: &ArrayRef2<f64>, right: &ArrayRef2<f64>) -> Array2<f64> {
     let mut result = Array2::zeros((left.nrows(), right.ncols()));
-    matmul(as_faer_mut(&mut result), Accum::Replace, as_faer(left), as_faer(right), 1.0, Par::Seq);
+    write_product(left, right, &mut result);
     result
+}
+
+/// `result = left · right`
+pub(crate) fn write_product(
+    left: &ArrayRef2<f64>,
+    right: &ArrayRef2<f64>,
+    result: &mut ArrayRef2<f64>,
+) {
+    matmul(as_faer_mut(result), Accum::Replace, as_faer(left), as_faer(right), 1.0, Par::Seq);
 }
 
 /// `sums += left · right`

@@ -13,11 +13,11 @@ mod tile;
 pub(crate) use columns::{column_reaches, column_sums, shift_and_scale};
 pub(crate) use elementary::{exponential, logarithm};
 pub(crate) use hermitian::hermitian_eigen;
-pub use kernels::kernel_benchmarks;
 pub(crate) use kernels::{
     Delays, FRAMES, Group, Kernels, Lanes, LogBins, PIECES, Piece, PiecewiseQuadratic, ROW_GROUP,
     Section, StudentCells,
 };
+pub use kernels::{kernel_benchmarks, vectorised};
 pub(crate) use order::most_first;
 pub(crate) use short_time::ShortTime;
 pub use threads::Threads;

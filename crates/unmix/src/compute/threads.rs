@@ -75,6 +75,11 @@ impl Threads {
         done.into_iter().map(|(_, result)| result).collect()
     }
 
+    /// Threads of their own for one of two jobs that run side by side.
+    pub(crate) fn half(&self) -> Self {
+        Self::new(NonZeroUsize::new(self.count().div_ceil(2)))
+    }
+
     fn helpers(&self) -> Option<&ThreadPool> {
         let start = || {
             let helpers = NonZeroUsize::new(self.count() - 1)?;

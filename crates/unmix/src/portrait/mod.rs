@@ -18,11 +18,13 @@ pub use scalp::Scalp;
 pub use strongest::{strongest_channels, strongest_pairs};
 use sweep::Sweep;
 
-use crate::samples::Stretches;
+use crate::samples::{Stretches, rows_in_a_filtered_block};
 use crate::{Error, EstimateError, HalfTurn, Result, Samples, Threads};
 
 /// The samples behind a half turn, which sorts them at each angle.
 const HALF_TURN_ROWS: usize = 8192;
+/// The frames and excerpts of so short a recording cover it several times, so it is read once.
+const MOST_VALUES_COPIED: usize = 1 << 21;
 
 /// Summaries of some signals for the eye, from one pass over them.
 ///
@@ -89,7 +91,10 @@ impl Portrait {
         if used.len() < 2 || signals.size().1 == 0 {
             return Err(Error::TooSmall { rows: used.len(), channels: signals.size().1 });
         }
-        let excerpt = excerpt.max(2);
+        let (excerpt, (len, count)) = (excerpt.max(2), signals.size());
+        let copy = (len * count <= MOST_VALUES_COPIED).then(|| OnlyRows::new(signals, rows));
+        let copy = copy.map(|kept| kept.to_array(threads)).transpose()?;
+        let signals = copy.as_ref().map_or(signals, |copy| copy);
         let sweep = Sweep::new(signals, &used, excerpt, threads)?;
         Ok(Self {
             spectra: spectrum::welch(signals, &used, frame, threads)?,
@@ -182,7 +187,6 @@ fn each_block(
     Ok(())
 }
 
-/// Blocks start at multiples of this, where a filtered signal is cheapest to read.
 fn block_rows(signals: &dyn Samples) -> usize {
-    crate::samples::rows_in_a_block(signals.size().1).max(1024)
+    rows_in_a_filtered_block(signals.size().1)
 }

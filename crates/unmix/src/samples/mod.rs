@@ -34,7 +34,7 @@ pub trait Samples: Sync {
     /// All the samples, in memory.
     fn to_array(&self, threads: &Threads) -> Result<Array2<f64>> {
         let mut all = Array2::zeros(self.size());
-        let (cost, rows) = (4 * all.len(), rows_in_a_block(all.ncols()));
+        let (cost, rows) = (3 * all.len(), rows_in_a_filtered_block(all.ncols()));
         let blocks = all.axis_chunks_iter_mut(Axis(0), rows).enumerate();
         let outcomes = threads.map(cost, blocks, |(index, block)| self.read(index * rows, block));
         outcomes.into_iter().collect::<Result<()>>()?;
@@ -45,6 +45,11 @@ pub trait Samples: Sync {
 /// Enough rows to make a read worth its while, and few enough to stay in cache.
 pub(crate) fn rows_in_a_block(channels: usize) -> usize {
     ((1 << 15) / channels.max(1)).next_power_of_two().max(256)
+}
+
+/// A filtered signal is cheapest to read in blocks of this many rows, from a multiple of it.
+pub(crate) fn rows_in_a_filtered_block(channels: usize) -> usize {
+    rows_in_a_block(channels).max(1024)
 }
 
 /// Names the first value that is not finite, in a block that starts at row `first`.

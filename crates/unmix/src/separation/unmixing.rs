@@ -1,10 +1,14 @@
 //! A fitted linear separation, and what it does to a recording.
 
+use std::num::NonZeroUsize;
+
 use ndarray::{Array1, Array2, ArrayRef2, ArrayView1, ArrayView2, ArrayViewMut2, Axis};
 
-use crate::compute::linalg::{add_product, product};
+use crate::compute::linalg::{add_product, product, write_product};
 use crate::compute::{column_sums, shift_and_scale};
-use crate::samples::{Filtered, Stretches, check_finite, rows_in_a_block};
+use crate::samples::{
+    Filtered, Stretches, check_finite, rows_in_a_block, rows_in_a_filtered_block,
+};
 use crate::{Error, HighPass, Result, Samples, Threads};
 
 /// The matrices between channels and components, and the filter that they were fitted behind.
@@ -70,18 +74,17 @@ impl Unmixing {
 
     /// The sources of a recording, filtered if the model has a filter.
     pub fn sources<'a>(&self, recording: &'a dyn Samples) -> Result<impl Samples + use<'a>> {
-        let mut sources = Affine::new("the recording", recording, self.components.clone())?;
-        let block = rows_in_a_block(self.mean.len()).max(1024);
-        let filter = |filter| Filtered::new(recording, &Stretches::of(recording), filter, block);
-        sources.filtered = self.high_pass.map(filter).transpose()?;
-        sources.centre = self.mean.clone();
-        Ok(sources)
+        let sources = Affine::new("the recording", recording, self.components.clone())?;
+        let (rows, alone) = (Stretches::of(recording), Threads::new(NonZeroUsize::new(1)));
+        let filter = |filter| Filtered::new(recording, &rows, filter, sources.block_rows(), &alone);
+        let filtered = self.high_pass.map(filter).transpose()?;
+        Ok(Affine { filtered, centre: self.mean.clone(), ..sources })
     }
 
     /// The channels that these sources would give. What a filter took out does not come back.
     pub fn remixed<'a>(&self, sources: &'a dyn Samples) -> Result<impl Samples + use<'a>> {
         Ok(Affine {
-            offset: self.mean.clone(),
+            offset: Some(self.mean.clone()),
             ..Affine::new("the sources", sources, self.mixing.clone())?
         })
     }
@@ -155,20 +158,19 @@ struct Affine<'a> {
     filtered: Option<Filtered<'a>>,
     centre: Array1<f64>,
     matrix: Array2<f64>,
-    offset: Array1<f64>,
+    offset: Option<Array1<f64>>,
 }
 
 impl<'a> Affine<'a> {
     fn new(what: &'static str, input: &'a dyn Samples, matrix: Array2<f64>) -> Result<Self> {
-        let (outputs, inputs) = matrix.dim();
+        let inputs = matrix.ncols();
         check_width(what, input, inputs)?;
-        Ok(Self {
-            input,
-            filtered: None,
-            centre: Array1::zeros(inputs),
-            matrix,
-            offset: Array1::zeros(outputs),
-        })
+        Ok(Self { input, filtered: None, centre: Array1::zeros(inputs), matrix, offset: None })
+    }
+
+    /// Larger reads are cut into these, which stay in cache.
+    fn block_rows(&self) -> usize {
+        rows_in_a_filtered_block(self.centre.len())
     }
 
     fn centred(&self, mut rows: Array2<f64>) -> Array2<f64> {
@@ -184,9 +186,16 @@ impl Samples for Affine<'_> {
 
     fn read(&self, first: usize, mut block: ArrayViewMut2<'_, f64>) -> Result<()> {
         let input = self.filtered.as_ref().map_or(self.input, |filtered| filtered);
-        let centred = self.centred(read_finite(input, first, block.nrows())?);
-        block.assign(&self.offset);
-        add_product(&centred, &self.matrix.t(), &mut block);
+        let size = self.block_rows();
+        for (mut part, first) in
+            block.axis_chunks_iter_mut(Axis(0), size).zip((first..).step_by(size))
+        {
+            let centred = self.centred(read_finite(input, first, part.nrows())?);
+            write_product(&centred, &self.matrix.t(), &mut part);
+            if let Some(offset) = &self.offset {
+                part += offset;
+            }
+        }
         Ok(())
     }
 
@@ -208,12 +217,15 @@ impl Samples for Cleaned<'_> {
     }
 
     fn read(&self, first: usize, mut block: ArrayViewMut2<'_, f64>) -> Result<()> {
-        self.removed.input.read(first, block.view_mut())?;
-        let sources = product(
-            &self.removed.centred(block.as_standard_layout().into_owned()),
-            &self.removed.matrix.t(),
-        );
-        add_product(&sources, &self.subtract.t(), &mut block);
+        let size = self.removed.block_rows();
+        for (mut part, first) in
+            block.axis_chunks_iter_mut(Axis(0), size).zip((first..).step_by(size))
+        {
+            self.removed.input.read(first, part.view_mut())?;
+            let centred = self.removed.centred(part.as_standard_layout().into_owned());
+            let sources = product(&centred, &self.removed.matrix.t());
+            add_product(&sources, &self.subtract.t(), &mut part);
+        }
         Ok(())
     }
 

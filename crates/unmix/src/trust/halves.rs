@@ -1,5 +1,7 @@
 //! The same method, run afresh on each of two disjoint sets of time blocks.
 
+use std::ops::ControlFlow;
+
 use ndarray::{Array2, ArrayRef2, Axis};
 
 use crate::compute::linalg::{normalise_rows, orthonormal_columns, product};
@@ -12,6 +14,9 @@ use crate::{Error, Result, Threads};
 const BLOCKS: usize = 16;
 /// Bounds the memory of a half. Beyond it, each block is cut short, which makes the test stricter.
 const MOST_VALUES: f64 = 2e7;
+/// Multiplications in a pass. Small refits share their steps badly among threads, so they run side
+/// by side. They end too soon for anyone to follow or cancel them.
+const MOST_WORK_SIDE_BY_SIDE: usize = 1 << 27;
 
 pub(super) struct Halves {
     whole: Array2<f64>,
@@ -28,35 +33,18 @@ impl Halves {
         threads: &Threads,
         monitor: &mut Monitor<'_>,
     ) -> Result<Self> {
-        let share = (2.0 * MOST_VALUES / (white.rows() * white.dimensions()) as f64).min(1.0);
-        let mut fit = |half: usize| {
-            let edge = |block: usize| block * white.rows() / BLOCKS;
-            let kept = |block: usize| {
-                if block % 2 == half {
-                    ((edge(block + 1) - edge(block)) as f64 * share) as usize
-                } else {
-                    0
-                }
+        let work = white.rows() * white.dimensions() * (16 + white.dimensions());
+        let halves = if work > MOST_WORK_SIDE_BY_SIDE {
+            [refit(white, 0, method, threads, monitor)?, refit(white, 1, method, threads, monitor)?]
+        } else {
+            monitor.report()?;
+            let unwatched = |half| {
+                let mut go_on = |_| ControlFlow::Continue(());
+                refit(white, half, method, &threads.half(), &mut Monitor::new(&mut go_on))
             };
-            let other_half = (0..BLOCKS).map(|block| edge(block) + kept(block)..edge(block + 1));
-            let part = match white.without(other_half.collect(), threads, monitor) {
-                Err(Error::Flat | Error::TooSmall { .. } | Error::Swapped { .. }) => {
-                    return Ok(None);
-                }
-                part => part?,
-            };
-            let (start, plan) = (
-                Array2::eye(part.dimensions()),
-                Plan::thorough(method, monitor.progress.iterations + Plan::DEFAULT_STEPS),
-            );
-            let mut unmixing = product(
-                &minimise_mutual_information(&part, start, plan, threads, monitor)?.unmixing,
-                &part.whitener,
-            );
-            normalise_rows(&mut unmixing);
-            Result::Ok(Some(unmixing))
+            threads.try_map(4 * work, 0..2, unwatched)?.try_into().expect("there are two")
         };
-        Ok(Self { whole: whole.to_owned(), halves: [fit(0)?, fit(1)?] })
+        Ok(Self { whole: whole.to_owned(), halves })
     }
 
     pub fn are_fitted(&self) -> bool {
@@ -76,4 +64,33 @@ impl Halves {
             (1.0 - self.whole.row(component).dot(&span(half, &nearest)).pow2().sum()).max(0.0)
         })
     }
+}
+
+fn refit(
+    white: &Whitened,
+    half: usize,
+    method: Method,
+    threads: &Threads,
+    monitor: &mut Monitor<'_>,
+) -> Result<Option<Array2<f64>>> {
+    let share = (2.0 * MOST_VALUES / (white.rows() * white.dimensions()) as f64).min(1.0);
+    let edge = |block: usize| block * white.rows() / BLOCKS;
+    let kept = |block: usize| {
+        if block % 2 == half {
+            ((edge(block + 1) - edge(block)) as f64 * share) as usize
+        } else {
+            0
+        }
+    };
+    let other_half = (0..BLOCKS).map(|block| edge(block) + kept(block)..edge(block + 1));
+    let part = match white.without(other_half.collect(), threads, monitor) {
+        Err(Error::Flat | Error::TooSmall { .. } | Error::Swapped { .. }) => return Ok(None),
+        part => part?,
+    };
+    let plan = Plan::thorough(method, monitor.progress.iterations + Plan::DEFAULT_STEPS);
+    let start = Array2::eye(part.dimensions());
+    let solution = minimise_mutual_information(&part, start, plan, threads, monitor)?;
+    let mut unmixing = product(&solution.unmixing, &part.whitener);
+    normalise_rows(&mut unmixing);
+    Ok(Some(unmixing))
 }

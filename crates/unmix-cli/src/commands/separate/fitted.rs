@@ -28,11 +28,7 @@ pub enum Findings {
 
 impl Fitted {
     pub fn linear(ica: &Ica, signals: &Selection<'_>) -> Result<Self> {
-        let (fit, trust) = with_spinner(signals, |show| {
-            let fit = ica.fit_with_progress(signals, show)?;
-            let trust = ica.trust_with_progress(&fit.unmixing, signals, show)?;
-            Ok((fit, trust))
-        })?;
+        let (fit, trust) = with_spinner(signals, |show| ica.fit_and_judge(signals, show))?;
         let (mut model, mut warnings) = (Model::of(&fit, signals), describe(&fit.notices, signals));
         model.trust = Some((&trust).into());
         warnings.extend(trust.warning().map(String::from));

@@ -23,6 +23,19 @@ pub(crate) use products::ROW_GROUP;
 
 use super::Tile;
 
+/// Runs `work` compiled for this machine's widest vector instructions, as the file readers do.
+/// Only what is inlined into it gains, so mark the closure `#[inline(always)]`.
+///
+/// ```
+/// let mut values = vec![1.5; 100];
+/// unmix::vectorised(#[inline(always)] || values.iter_mut().for_each(|value| *value *= 2.0));
+/// assert_eq!(values, [3.0; 100]);
+/// ```
+#[inline(always)]
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    Kernels::best().vectorise(work)
+}
+
 /// The kernels of one instruction set.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Kernels(Level);

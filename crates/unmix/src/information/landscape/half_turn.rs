@@ -10,7 +10,7 @@ use crate::information::Result;
 use crate::information::table::Table;
 
 /// Steps in each quarter turn.
-const STEPS: usize = 45;
+const STEPS: usize = 30;
 
 /// The entropy of a cos θ + b sin θ, from θ = −π/2 to π/2.
 ///

@@ -2,12 +2,35 @@
 
 use std::ops::ControlFlow;
 
-use super::{Ica, in_white_space, spikes};
+use super::{Fit, Ica, in_white_space, spikes};
 use crate::progress::Monitor;
 use crate::separation::whitening::Whitening;
 use crate::{Error, Progress, Result, Samples, Stage, Threads, Trust, Unmixing, trust};
 
 impl Ica {
+    /// As [`Self::fit_with_progress`] and then [`Self::trust`], but it reads the samples only for
+    /// the fit.
+    ///
+    /// ```
+    /// # let recording = unmix::Comparison::default().law(0.5)?.sample(2000, 0);
+    /// let mut go_on = |_| std::ops::ControlFlow::Continue(());
+    /// let (fit, trust) = unmix::Ica::new().fit_and_judge(&recording, &mut go_on)?;
+    /// assert_eq!(trust.rows, fit.fitted_rows);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn fit_and_judge(
+        &self,
+        samples: &dyn Samples,
+        progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<(Fit, Trust)> {
+        let threads = Threads::new(self.threads);
+        let (fit, white) = self.separate(samples, &threads, &mut Monitor::new(progress))?;
+        let outputs = in_white_space(&fit.unmixing.components(), &white)?;
+        let mut progress = while_judging(progress);
+        let monitor = &mut Monitor::new(&mut progress);
+        Ok((fit, trust::judge(&white, &outputs, self.method, &threads, monitor)?))
+    }
+
     /// Judges each component of `unmixing` on `samples`, which are normally the ones that it was
     /// fitted to. The method, the rows that are left out and the threads are taken from `self`.
     pub fn trust(&self, unmixing: &Unmixing, samples: &dyn Samples) -> Result<Trust> {
@@ -21,8 +44,8 @@ impl Ica {
         samples: &dyn Samples,
         progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Trust> {
-        let mut as_one_stage = |at: Progress| progress(Progress { stage: Stage::Judging, ..at });
-        let (threads, mut monitor) = (Threads::new(self.threads), Monitor::new(&mut as_one_stage));
+        let mut progress = while_judging(progress);
+        let (threads, mut monitor) = (Threads::new(self.threads), Monitor::new(&mut progress));
         let (components, found) = (unmixing.components(), samples.size());
         if found.1 != components.ncols() {
             return Err(Error::Shape {
@@ -51,7 +74,7 @@ impl Ica {
             }
             white => white,
         }?;
-        let spikes = spikes(&white.glitches, &components, white.rows());
+        let spikes = spikes(&white, &components);
         if !spikes.is_empty() {
             drop(white);
             white = whitening.run(samples, &spikes, &threads, &mut monitor).map_err(mismatch)?;
@@ -59,4 +82,11 @@ impl Ica {
         let outputs = in_white_space(&components, &white).map_err(mismatch)?;
         trust::judge(&white, &outputs, self.method, &threads, &mut monitor)
     }
+}
+
+/// Reports the stages of the refits as one.
+fn while_judging(
+    progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+) -> impl FnMut(Progress) -> ControlFlow<()> {
+    |at| progress(Progress { stage: Stage::Judging, ..at })
 }

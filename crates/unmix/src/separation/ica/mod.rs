@@ -10,7 +10,7 @@ use ndarray::{Array1, Array2, ArrayRef2, Axis};
 
 use super::Unmixing;
 use super::search::{Method, Plan, Solution, minimise_mutual_information};
-use super::whitening::{Glitch, Whitened, Whitening};
+use super::whitening::{Whitened, Whitening};
 use crate::compute::linalg::{inverse, nearest_orthonormal_rows, normalise_rows, product};
 use crate::compute::most_first;
 use crate::progress::Monitor;
@@ -150,31 +150,35 @@ impl Ica {
         progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Fit> {
         let (threads, mut monitor) = (Threads::new(self.threads), Monitor::new(progress));
-        let whitening = self.whitening_for(samples)?;
-        let mut separate = |trusted: &[usize], start: &dyn Fn(&Whitened) -> Result<Array2<f64>>| {
-            let white = whitening.run(samples, trusted, &threads, &mut monitor)?;
-            let solution = minimise_mutual_information(
-                &white,
-                start(&white)?,
-                Plan::thorough(self.method, self.max_iterations),
-                &threads,
-                &mut monitor,
-            )?;
-            let glitches = white.glitches.clone();
-            self.conclude(white, &solution, monitor.progress.iterations).map(|fit| (fit, glitches))
+        Ok(self.separate(samples, &threads, &mut monitor)?.0)
+    }
+
+    /// The fit, and the white signals that it was made on.
+    fn separate(
+        &self,
+        samples: &dyn Samples,
+        threads: &Threads,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<(Fit, Whitened)> {
+        let (whitening, plan) =
+            (self.whitening_for(samples)?, Plan::thorough(self.method, self.max_iterations));
+        let mut attempt = |trusted: &[usize], start: &dyn Fn(&Whitened) -> Result<Array2<f64>>| {
+            let white = whitening.run(samples, trusted, threads, monitor)?;
+            let solution =
+                minimise_mutual_information(&white, start(&white)?, plan, threads, monitor)?;
+            self.conclude(&white, &solution, monitor.progress.iterations).map(|fit| (fit, white))
         };
 
-        let (fit, glitches) = separate(&[], &|white| self.first_point(white))?;
-        let (components, rows) =
-            (fit.unmixing.components(), fit.fitted_rows.iter().map(Range::len).sum());
-        let spikes = spikes(&glitches, &components, rows);
+        let (fit, white) = attempt(&[], &|white| self.first_point(white))?;
+        let components = fit.unmixing.components();
+        let spikes = spikes(&white, &components);
         if spikes.is_empty() {
-            return Ok(fit);
+            return Ok((fit, white));
         }
-        let resume = |white: &Whitened| {
+        drop(white);
+        attempt(&spikes, &|white| {
             in_white_space(&components, white).or_else(|_| self.first_point(white))
-        };
-        Ok(separate(&spikes, &resume)?.0)
+        })
     }
 
     fn whitening_for(&self, samples: &dyn Samples) -> Result<Whitening> {
@@ -192,7 +196,7 @@ impl Ica {
     }
 
     /// Takes the solution back to the channels, in its stated order and signs.
-    fn conclude(&self, white: Whitened, solution: &Solution, iterations: usize) -> Result<Fit> {
+    fn conclude(&self, white: &Whitened, solution: &Solution, iterations: usize) -> Result<Fit> {
         let mixing = product(&white.colourer, &inverse(&solution.unmixing));
         let unit = white.deviations.fold(0.0, |largest, deviation| deviation.max(largest));
         let explained =
@@ -203,7 +207,7 @@ impl Ica {
         let components = product(&solution.unmixing.select(Axis(0), &order), &white.whitener)
             * signs.view().insert_axis(Axis(1));
 
-        let (rows, count, mut notices) = (white.rows(), order.len(), white.notices);
+        let (rows, count, mut notices) = (white.rows(), order.len(), white.notices.clone());
         notices.extend(
             (rows < SAMPLES_FOR_A_WEIGHT * count * count)
                 .then_some(Notice::FewSamples { rows, components: count }),
@@ -214,7 +218,7 @@ impl Ica {
             unmixing: Unmixing::from_parts(
                 components,
                 mixing * signs,
-                white.mean,
+                white.mean.clone(),
                 self.whitening.high_pass,
             )?,
             method: self.method,
@@ -229,8 +233,9 @@ impl Ica {
 }
 
 /// The rows of those glitches that are values of a source after all.
-fn spikes(glitches: &[Glitch], components: &ArrayRef2<f64>, rows: usize) -> Vec<usize> {
-    let spikes = glitches.iter().filter(|glitch| glitch.belongs_to_a_source(components, rows));
+fn spikes(white: &Whitened, components: &ArrayRef2<f64>) -> Vec<usize> {
+    let spikes =
+        white.glitches.iter().filter(|it| it.belongs_to_a_source(components, white.rows()));
     spikes.map(|glitch| glitch.row).collect()
 }
 

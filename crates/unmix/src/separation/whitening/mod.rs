@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use axes::Axes;
 use blocks::Blocks;
-pub(crate) use glitches::Glitch;
+use glitches::Glitch;
 use ndarray::{Array1, Array2, ArrayRef2, Axis, s};
 use survey::{Channel, Survey};
 pub(crate) use whitened::Whitened;
@@ -142,7 +142,7 @@ impl Whitening {
         monitor.report()?;
         let filtered = self
             .high_pass
-            .map(|filter| Filtered::new(samples, &stretches, filter, Tile::LEN))
+            .map(|filter| Filtered::new(samples, &stretches, filter, Tile::LEN, threads))
             .transpose()?;
         let samples = filtered.as_ref().map_or(samples, |filtered| filtered);
         let origin = channels
