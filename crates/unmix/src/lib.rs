@@ -28,6 +28,7 @@
 mod compute;
 mod density;
 mod error;
+mod examples;
 mod information;
 mod jobs;
 mod notice;

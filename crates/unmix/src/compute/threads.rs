@@ -14,6 +14,15 @@ const WORTH_STARTING_NANOSECONDS: usize = 400_000;
 /// The threads of one computation.
 ///
 /// They start on first use and end with this value. A global pool would deadlock after `fork`.
+///
+/// ```
+/// use unmix::{Samples, Threads};
+///
+/// let counts = ndarray::array![[1i16, 2]];
+/// let alone = Threads::new(std::num::NonZeroUsize::new(1));
+/// assert_eq!(counts.to_array(&alone)?, counts.to_array(&Threads::default())?);
+/// # Ok::<(), unmix::Error>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Threads {
     limit: Option<NonZeroUsize>,

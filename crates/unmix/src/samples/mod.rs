@@ -9,11 +9,32 @@ use ndarray::{Array2, ArrayBase, ArrayRef2, ArrayViewMut2, Axis, Data, Ix2, s};
 pub(crate) use stretches::Stretches;
 
 use crate::compute::{Kernels, column_sums};
+use crate::examples::example;
 use crate::{Error, Result, Threads};
 
 /// A table of (rows, channels) that is read a block at a time, so it need not fit in memory.
 ///
 /// Every two-dimensional `ndarray` array of numbers is one, in any memory order.
+///
+/// ```
+/// use ndarray::{ArrayViewMut2, array};
+/// use unmix::Samples;
+///
+/// struct Ramp;
+///
+/// impl Samples for Ramp {
+///     fn size(&self) -> (usize, usize) {
+///         (3, 1)
+///     }
+///
+///     fn read(&self, first: usize, mut block: ArrayViewMut2<'_, f64>) -> unmix::Result<()> {
+///         block.iter_mut().zip(first..).for_each(|(value, row)| *value = row as f64);
+///         Ok(())
+///     }
+/// }
+/// assert_eq!(Ramp.to_array(&Default::default())?, array![[0.0], [1.0], [2.0]]);
+/// # Ok::<(), unmix::Error>(())
+/// ```
 pub trait Samples: Sync {
     /// The number of rows and of channels.
     fn size(&self) -> (usize, usize);
@@ -68,6 +89,13 @@ pub(crate) fn check_finite(first: usize, block: &ArrayRef2<f64>) -> Result<()> {
 }
 
 /// A number that an array of samples can hold.
+///
+/// ```
+/// use unmix::Samples;
+///
+/// assert_eq!(ndarray::array![[7u8]].to_array(&Default::default())?[(0, 0)], 7.0);
+/// # Ok::<(), unmix::Error>(())
+/// ```
 pub trait Sample: Copy + Into<f64> + Sync {}
 
 impl<T: Copy + Into<f64> + Sync> Sample for T {}
@@ -93,6 +121,13 @@ impl<S: Data<Elem: Sample> + Sync> Samples for ArrayBase<S, Ix2> {
 
 /// Samples together with the rows at which time jumps: the gaps of a recording, or the seams
 /// between epochs. No filter runs across them.
+///
+/// ```
+#[doc = example!(recording)]
+/// let epochs = unmix::WithBreaks { samples: recording, breaks: vec![1200] };
+/// assert_eq!(ica.fit(&epochs)?.fitted_rows, [0..1200, 1200..2000]);
+/// # Ok::<(), unmix::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct WithBreaks<S> {
     /// All the rows, end to end.

@@ -4,9 +4,18 @@ use ndarray::{Array2, ArrayRef1, Axis};
 
 use super::unmixing::check_matrix;
 use super::{ConvolutiveUnmixing, Curve, PostNonlinearUnmixing, Unmixing};
+use crate::examples::example;
 use crate::{Result, Samples, Threads};
 
 /// A fitted separation under any of the mixing models, with the operations that they share.
+///
+/// ```
+#[doc = example!(unmixing)]
+/// let any = unmix::AnyUnmixing::from(unmixing.clone());
+/// assert_eq!((any.size(), any.as_linear()), ((2, 2), Some(&unmixing)));
+/// assert_eq!(any.weights(), unmixing.mixing());
+/// # Ok::<(), unmix::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub enum AnyUnmixing {
     /// One matrix.
@@ -46,6 +55,13 @@ impl AnyUnmixing {
     }
 
     /// The sources of a recording.
+    ///
+    /// ```
+    #[doc = example!(unmixing)]
+    /// let any = unmix::AnyUnmixing::from(unmixing.clone());
+    /// assert_eq!(any.sources(&recording)?.to_array(&threads)?.row(0), array![2.0, 1.0]);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn sources<'a>(&'a self, recording: &'a dyn Samples) -> Result<Box<dyn Samples + 'a>> {
         Ok(match self {
             Self::Linear(it) => Box::new(it.sources(recording)?),
@@ -55,6 +71,13 @@ impl AnyUnmixing {
     }
 
     /// The recording without the components to `remove`.
+    ///
+    /// ```
+    #[doc = example!(unmixing)]
+    /// let any = unmix::AnyUnmixing::from(unmixing.clone());
+    /// assert_eq!(any.cleaned(&recording, &[1], &threads)?.to_array(&threads)?.row(0), array![2.0, 0.0]);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn cleaned<'a>(
         &'a self,
         recording: &'a dyn Samples,
@@ -69,6 +92,14 @@ impl AnyUnmixing {
     }
 
     /// The same separation for channels in other units, each of which is `factors` of the old ones.
+    ///
+    /// ```
+    #[doc = example!(unmixing)]
+    /// let in_halves = unmix::AnyUnmixing::from(unmixing).in_units(&array![0.5, 0.5])?;
+    /// let doubled = recording * 2.0;
+    /// assert_eq!(in_halves.sources(&doubled)?.to_array(&threads)?.row(0), array![2.0, 1.0]);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn in_units(&self, factors: &ArrayRef1<f64>) -> Result<Self> {
         let (factors, down) = (factors.view(), factors.view().insert_axis(Axis(1)));
         check_matrix("the factors", &down, (self.size().1, 1))?;

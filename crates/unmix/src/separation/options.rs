@@ -1,4 +1,4 @@
-//! The options that the models beyond one matrix share, and what they refuse before they start.
+//! The options that all the models share, and what some refuse before they start.
 
 use std::num::NonZeroUsize;
 use std::ops::Range;
@@ -36,7 +36,7 @@ macro_rules! shared_methods {
             self
         }
 
-        /// Leaves these rows out of the fit. They may hold NaN.
+        /// Leaves these rows out of the fit. They may hold NaN, and no filter runs across them.
         ///
         /// ```
         #[doc = $example]

@@ -6,6 +6,7 @@ use ndarray::{Array1, Array2, ArrayRef2, ArrayView1, ArrayView2, ArrayViewMut2, 
 
 use crate::compute::linalg::{add_product, product, write_product};
 use crate::compute::{column_sums, shift_and_scale};
+use crate::examples::example;
 use crate::samples::{
     Filtered, Stretches, check_finite, rows_in_a_block, rows_in_a_filtered_block,
 };
@@ -17,16 +18,9 @@ use crate::{Error, HighPass, Result, Samples, Threads};
 /// length can stream through them. [`Samples::to_array`] gives all of it at once.
 ///
 /// ```
-/// use ndarray::array;
-/// use unmix::{Samples, Threads, Unmixing};
-///
-/// let (components, mixing) = (array![[1.0, -1.0], [0.0, 1.0]], array![[1.0, 1.0], [0.0, 1.0]]);
-/// let unmixing = Unmixing::from_parts(components, mixing, array![0.0, 0.0], None)?;
-/// let (recording, threads) = (array![[3.0, 1.0], [-3.0, -1.0]], Threads::default());
-///
-/// assert_eq!(unmixing.sources(&recording)?.to_array(&threads)?, array![[2.0, 1.0], [-2.0, -1.0]]);
-/// let cleaned = unmixing.cleaned(&recording, &[1], &threads)?;
-/// assert_eq!(cleaned.to_array(&threads)?, array![[2.0, 0.0], [-2.0, 0.0]]);
+#[doc = example!(unmixing)]
+/// assert_eq!(unmixing.components().dot(&unmixing.mixing()), ndarray::Array2::<f64>::eye(2));
+/// assert!(unmixing.mean().sum() == 0.0 && unmixing.high_pass().is_none());
 /// # Ok::<(), unmix::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +33,14 @@ pub struct Unmixing {
 
 impl Unmixing {
     /// From the values that the methods of the same names return.
+    ///
+    /// ```
+    #[doc = example!(unmixing)]
+    /// let too_short = array![0.0];
+    /// let (components, mixing) = (unmixing.components().to_owned(), unmixing.mixing().to_owned());
+    /// assert!(Unmixing::from_parts(components, mixing, too_short, None).is_err());
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn from_parts(
         components: Array2<f64>,
         mixing: Array2<f64>,
@@ -73,6 +75,13 @@ impl Unmixing {
     }
 
     /// The sources of a recording, filtered if the model has a filter.
+    ///
+    /// ```
+    #[doc = example!(unmixing)]
+    /// let sources = unmixing.sources(&recording)?.to_array(&threads)?;
+    /// assert_eq!(sources, array![[2.0, 1.0], [-2.0, -1.0]]);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn sources<'a>(&self, recording: &'a dyn Samples) -> Result<impl Samples + use<'a>> {
         let sources = Affine::new("the recording", recording, self.components.clone())?;
         let (rows, alone) = (Stretches::of(recording), Threads::new(NonZeroUsize::new(1)));
@@ -82,6 +91,13 @@ impl Unmixing {
     }
 
     /// The channels that these sources would give. What a filter took out does not come back.
+    ///
+    /// ```
+    #[doc = example!(unmixing)]
+    /// let sources = unmixing.sources(&recording)?;
+    /// assert_eq!(unmixing.remixed(&sources)?.to_array(&threads)?, recording);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn remixed<'a>(&self, sources: &'a dyn Samples) -> Result<impl Samples + use<'a>> {
         Ok(Affine {
             offset: Some(self.mean.clone()),
@@ -91,6 +107,13 @@ impl Unmixing {
 
     /// The unfiltered recording less the components to `remove`. Each channel keeps its mean, and
     /// whatever lies outside those components is untouched.
+    ///
+    /// ```
+    #[doc = example!(unmixing)]
+    /// let cleaned = unmixing.cleaned(&recording, &[1], &threads)?;
+    /// assert_eq!(cleaned.to_array(&threads)?, array![[2.0, 0.0], [-2.0, 0.0]]);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn cleaned<'a>(
         &self,
         recording: &'a dyn Samples,

@@ -3,8 +3,15 @@
 use std::fmt;
 
 use crate::density::LogSpline;
+use crate::examples::example;
 
 /// How far one component can be trusted.
+///
+/// ```
+#[doc = example!(trust)]
+/// assert!(trust.components.iter().all(|judgement| judgement.leak < 0.01));
+/// # Ok::<(), unmix::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Judgement {
@@ -22,6 +29,10 @@ pub struct Judgement {
 }
 
 /// The conclusion about one component.
+///
+/// ```
+/// assert_eq!(unmix::Verdict::Dependent.to_string(), "dependent");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// It would turn up again in more of the same recording, and little ties it to the others.
@@ -43,6 +54,10 @@ impl fmt::Display for Verdict {
 }
 
 /// The ground for a verdict.
+///
+/// ```
+/// assert!(unmix::Reason::Tied { other: 3 }.to_string().starts_with("It is tied to component 3"));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's line explains its fields")]
@@ -115,6 +130,13 @@ impl fmt::Display for Reason {
 }
 
 /// A learned probability density.
+///
+/// ```
+#[doc = example!(trust)]
+/// let sawtooth = &trust.components[1].density;
+/// assert!((sawtooth.at(0.0) - 1.0 / 12f64.sqrt()).abs() < 0.05 && sawtooth.at(3.0) < 0.01);
+/// # Ok::<(), unmix::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Density(pub(super) LogSpline);
 

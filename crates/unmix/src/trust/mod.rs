@@ -17,6 +17,7 @@ pub use judgement::{Density, Judgement, Reason, Verdict};
 use ndarray::{Array2, ArrayRef2};
 pub(crate) use ties::Ties;
 
+use crate::examples::example;
 use crate::progress::Monitor;
 use crate::separation::{Method, Whitened, assess};
 use crate::{Result, Threads};
@@ -65,6 +66,13 @@ pub struct Trust {
 
 impl Trust {
     /// A sentence on the model as a whole, if it does not suit the recording.
+    ///
+    /// ```
+    #[doc = example!(recording)]
+    /// let one = ica.clone().components(1).fit(&recording)?.unmixing;
+    /// assert!(ica.trust(&one, &recording)?.warning().is_some());
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn warning(&self) -> Option<&'static str> {
         self.delayed
             .then_some(

@@ -25,6 +25,10 @@ pub struct HighPass {
 
 impl HighPass {
     /// A filter that halves the amplitude at `cutoff`, for samples at `rate`. Both are in hertz.
+    ///
+    /// ```
+    /// assert!(unmix::HighPass::new(200.0, 250.0).is_err());
+    /// ```
     pub fn new(cutoff: f64, rate: f64) -> Result<Self> {
         let possible = rate > 0.0 && (1e-6..0.5).contains(&(cutoff / rate));
         if possible { Ok(Self { cutoff, rate }) } else { Err(Error::HighPass { cutoff, rate }) }

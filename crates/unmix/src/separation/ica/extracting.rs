@@ -6,6 +6,7 @@ use ndarray::{Array2, Axis};
 
 use super::{Ica, signs};
 use crate::compute::linalg::product;
+use crate::examples::example;
 use crate::progress::Monitor;
 use crate::separation::search::extract;
 use crate::{Error, Progress, Result, Samples, Threads};
@@ -33,14 +34,20 @@ impl Ica {
     }
 
     /// As [`Self::extract`], with `progress` as in [`Self::fit_with_progress`].
+    ///
+    /// ```
+    #[doc = example!(recording)]
+    /// let mut stop = |_| std::ops::ControlFlow::Break(());
+    /// assert!(ica.extract_with_progress(&recording, 1, &mut stop).is_err());
+    /// ```
     pub fn extract_with_progress(
         &self,
         samples: &dyn Samples,
         count: usize,
         progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Array2<f64>> {
-        let (threads, mut monitor) = (Threads::new(self.threads), Monitor::new(progress));
-        let white = self.whitening.run(samples, &[], &threads, &mut monitor)?;
+        let (threads, mut monitor) = (Threads::new(self.options.threads), Monitor::new(progress));
+        let white = self.whitening().run(samples, &[], &threads, &mut monitor)?;
         if !(1..=white.dimensions()).contains(&count) {
             return Err(Error::Components { asked: count, possible: white.dimensions() });
         }

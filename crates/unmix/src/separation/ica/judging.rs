@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::{Fit, Ica, in_white_space, spikes};
+use crate::examples::example;
 use crate::progress::Monitor;
 use crate::separation::whitening::Whitening;
 use crate::{Error, Progress, Result, Samples, Stage, Threads, Trust, Unmixing, trust};
@@ -12,9 +13,9 @@ impl Ica {
     /// the fit.
     ///
     /// ```
-    /// # let recording = unmix::Comparison::default().law(0.5)?.sample(2000, 0);
+    #[doc = example!(recording)]
     /// let mut go_on = |_| std::ops::ControlFlow::Continue(());
-    /// let (fit, trust) = unmix::Ica::new().fit_and_judge(&recording, &mut go_on)?;
+    /// let (fit, trust) = ica.fit_and_judge(&recording, &mut go_on)?;
     /// assert_eq!(trust.rows, fit.fitted_rows);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -23,7 +24,7 @@ impl Ica {
         samples: &dyn Samples,
         progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<(Fit, Trust)> {
-        let threads = Threads::new(self.threads);
+        let threads = Threads::new(self.options.threads);
         let (fit, white) = self.separate(samples, &threads, &mut Monitor::new(progress))?;
         let outputs = in_white_space(&fit.unmixing.components(), &white)?;
         let mut progress = while_judging(progress);
@@ -33,11 +34,25 @@ impl Ica {
 
     /// Judges each component of `unmixing` on `samples`, which are normally the ones that it was
     /// fitted to. The method, the rows that are left out and the threads are taken from `self`.
+    ///
+    /// ```
+    #[doc = example!(trust)]
+    /// assert_eq!(trust.components.len(), 2);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn trust(&self, unmixing: &Unmixing, samples: &dyn Samples) -> Result<Trust> {
         self.trust_with_progress(unmixing, samples, &mut |_| ControlFlow::Continue(()))
     }
 
     /// As [`Self::trust`], with `progress` as in [`Self::fit_with_progress`].
+    ///
+    /// ```
+    #[doc = example!(recording)]
+    /// let unmixing = ica.fit(&recording)?.unmixing;
+    /// let mut stop = |_| std::ops::ControlFlow::Break(());
+    /// assert!(ica.trust_with_progress(&unmixing, &recording, &mut stop).is_err());
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn trust_with_progress(
         &self,
         unmixing: &Unmixing,
@@ -45,7 +60,8 @@ impl Ica {
         progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Trust> {
         let mut progress = while_judging(progress);
-        let (threads, mut monitor) = (Threads::new(self.threads), Monitor::new(&mut progress));
+        let (threads, mut monitor) =
+            (Threads::new(self.options.threads), Monitor::new(&mut progress));
         let (components, found) = (unmixing.components(), samples.size());
         if found.1 != components.ncols() {
             return Err(Error::Shape {
@@ -57,7 +73,7 @@ impl Ica {
         let mut whitening = Whitening {
             components: Some(components.nrows()),
             high_pass: unmixing.high_pass(),
-            left_out: self.whitening.left_out.clone(),
+            left_out: self.options.left_out.clone(),
             within: Some(components.to_owned()),
             keeps_glitches: false,
         };

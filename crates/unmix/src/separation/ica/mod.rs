@@ -3,16 +3,17 @@
 mod extracting;
 mod judging;
 
-use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, Range};
 
 use ndarray::{Array1, Array2, ArrayRef2, Axis};
 
 use super::Unmixing;
+use super::options::{Options, shared_methods};
 use super::search::{Method, Plan, Solution, minimise_mutual_information};
 use super::whitening::{Whitened, Whitening};
 use crate::compute::linalg::{inverse, nearest_orthonormal_rows, normalise_rows, product};
 use crate::compute::most_first;
+use crate::examples::example;
 use crate::progress::Monitor;
 use crate::{Error, HighPass, Notice, Progress, Result, Samples, Threads};
 
@@ -23,6 +24,9 @@ const SAMPLES_FOR_A_WEIGHT: usize = 2;
 ///
 /// Each source's density is learned from the data, so there is nothing to choose, and nothing is
 /// random: the same samples give the same components, in any memory order and on any thread count.
+///
+/// There are as many components as the data's rank, or as the start has rows. Fewer are taken from
+/// the leading principal components of the channels, each scaled to unit variance.
 ///
 /// ```
 /// use ndarray::{Array2, array};
@@ -43,14 +47,21 @@ const SAMPLES_FOR_A_WEIGHT: usize = 2;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Ica {
-    whitening: Whitening,
+    options: Options,
+    high_pass: Option<HighPass>,
     start: Option<Array2<f64>>,
     method: Method,
     max_iterations: usize,
-    threads: Option<NonZeroUsize>,
 }
 
 /// A fitted separation, and how the fit went.
+///
+/// ```
+#[doc = example!(recording)]
+/// let fit = ica.fit(&recording)?;
+/// assert!(fit.converged && fit.rank == Some(2) && fit.notices.is_empty());
+/// # Ok::<(), unmix::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Fit {
@@ -78,78 +89,102 @@ pub struct Fit {
 impl Default for Ica {
     fn default() -> Self {
         Self {
-            whitening: Whitening::default(),
+            options: Options::default(),
+            high_pass: None,
             start: None,
             method: Method::Density,
             max_iterations: Plan::DEFAULT_STEPS,
-            threads: None,
         }
     }
 }
 
 impl Ica {
     /// The default options.
+    ///
+    /// ```
+    #[doc = example!(recording)]
+    /// assert_eq!(ica.fit(&recording)?.method, unmix::Method::Density);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Chooses what describes a source. [`Method::Temporal`] uses the order of the rows, which leaves
     /// far less error on signals with a spectrum or a changing loudness, Gaussian ones included.
+    ///
+    /// ```
+    #[doc = example!(recording)]
+    /// let fit = ica.method(unmix::Method::Temporal).fit(&recording)?;
+    /// assert_eq!(fit.method, unmix::Method::Temporal);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn method(mut self, method: Method) -> Self {
         self.method = method;
         self
     }
 
-    /// Separates only this many leading principal components of the channels, each scaled to unit
-    /// variance. By default there are as many as the data's rank, or as the start has rows.
-    pub fn components(mut self, count: impl Into<Option<usize>>) -> Self {
-        self.whitening.components = count.into();
-        self
-    }
-
     /// Starts from this (components, channels) unmixing matrix, and not from the whitened channels.
+    ///
+    /// ```
+    #[doc = example!(recording)]
+    /// let first = ica.fit(&recording)?.unmixing;
+    /// let again = ica.start(first.components().to_owned()).fit(&recording)?.unmixing;
+    /// assert!((&again.mixing() - &first.mixing()).iter().all(|it| it.abs() < 0.02));
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn start(mut self, unmixing: impl Into<Option<Array2<f64>>>) -> Self {
         self.start = unmixing.into();
         self
     }
 
     /// Fits on filtered samples. The filter becomes part of the model.
+    ///
+    /// ```
+    #[doc = example!(recording)]
+    /// let filter = unmix::HighPass::new(1.0, 500.0)?;
+    /// let unmixing = ica.high_pass(filter).fit(&(recording + 100.0))?.unmixing;
+    /// assert!(unmixing.high_pass() == Some(filter) && unmixing.mean()[0].abs() < 0.1);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn high_pass(mut self, filter: impl Into<Option<HighPass>>) -> Self {
-        self.whitening.high_pass = filter.into();
-        self
-    }
-
-    /// Leaves these rows out of the fit. They may hold NaN, and no filter runs across them.
-    pub fn leave_out(mut self, rows: Vec<Range<usize>>) -> Self {
-        self.whitening.left_out = rows;
+        self.high_pass = filter.into();
         self
     }
 
     /// Gives up after this many steps of descent. The default is 1,000.
+    ///
+    /// ```
+    #[doc = example!(recording)]
+    /// assert!(!ica.max_iterations(1).fit(&recording)?.converged);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn max_iterations(mut self, steps: usize) -> Self {
         self.max_iterations = steps;
         self
     }
 
-    /// Limits the threads, as [`Threads::new`] does.
-    pub fn threads(mut self, limit: Option<NonZeroUsize>) -> Self {
-        self.threads = limit;
-        self
-    }
-
-    /// Separates `samples`, which are (rows, channels).
-    pub fn fit(&self, samples: &dyn Samples) -> Result<Fit> {
-        self.fit_with_progress(samples, &mut |_| ControlFlow::Continue(()))
-    }
+    shared_methods!(fit: Fit, example: example!(recording));
 
     /// As [`Self::fit`], calling `progress` on this thread after each step. If that returns
     /// `Break`, the fit ends with [`Error::Cancelled`].
+    ///
+    /// ```
+    #[doc = example!(recording)]
+    /// let mut steps = 0;
+    /// let fit = ica.fit_with_progress(&recording, &mut |progress: unmix::Progress| {
+    ///     steps = progress.iterations;
+    ///     std::ops::ControlFlow::Continue(())
+    /// })?;
+    /// assert_eq!(steps, fit.iterations);
+    /// # Ok::<(), unmix::Error>(())
+    /// ```
     pub fn fit_with_progress(
         &self,
         samples: &dyn Samples,
         progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Fit> {
-        let (threads, mut monitor) = (Threads::new(self.threads), Monitor::new(progress));
+        let (threads, mut monitor) = (Threads::new(self.options.threads), Monitor::new(progress));
         Ok(self.separate(samples, &threads, &mut monitor)?.0)
     }
 
@@ -182,10 +217,15 @@ impl Ica {
     }
 
     fn whitening_for(&self, samples: &dyn Samples) -> Result<Whitening> {
-        let Some(start) = &self.start else { return Ok(self.whitening.clone()) };
-        let components = self.whitening.components.unwrap_or(start.nrows());
+        let Some(start) = &self.start else { return Ok(self.whitening()) };
+        let components = self.options.components.unwrap_or(start.nrows());
         super::unmixing::check_matrix("the start", start, (components, samples.size().1))?;
-        Ok(Whitening { components: Some(components), ..self.whitening.clone() })
+        Ok(Whitening { components: Some(components), ..self.whitening() })
+    }
+
+    fn whitening(&self) -> Whitening {
+        let Options { components, left_out, .. } = self.options.clone();
+        Whitening { components, left_out, high_pass: self.high_pass, ..Whitening::default() }
     }
 
     fn first_point(&self, white: &Whitened) -> Result<Array2<f64>> {
@@ -219,7 +259,7 @@ impl Ica {
                 components,
                 mixing * signs,
                 white.mean.clone(),
-                self.whitening.high_pass,
+                self.high_pass,
             )?,
             method: self.method,
             variance_explained: explained.select(Axis(0), &order),
