@@ -132,6 +132,16 @@ fn three_sources_on_four_channels_all_come_back() {
 }
 
 #[test]
+fn a_faint_source_is_kept_although_it_depends_on_the_others() {
+    let mut draw = Draw::new(4);
+    let loudness = draw.sources(&[Law::Gaussian], 5000).exp();
+    let sources = draw.sources(&[Law::Uniform; 3], 5000) * loudness;
+    let mixed = standardised(&(sources * array![1.0, 1.0, 0.005]).dot(&draw.mixing(3, 3)));
+    let (fit, found) = separate(&mixed);
+    assert!(!fit.unmixing.is_distorted() && found.ncols() == 3, "{:?}", fit.notices);
+}
+
+#[test]
 fn a_model_applies_to_new_samples_and_inverts_far_beyond_its_range() {
     let Mixture { sources, recording, .. } = distorted(6, &[Law::Uniform; 3], 8000);
     let model = PostNonlinearIca::new().fit(&recording.slice(s![..4000, ..])).unwrap().unmixing;

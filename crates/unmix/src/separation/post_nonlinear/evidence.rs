@@ -1,11 +1,13 @@
 //! Whether the samples show the curves that were found, and how many sources lie behind them.
 
-use ndarray::Array2;
+use ndarray::Array1;
 
+use super::Curve;
 use super::contrast::Point;
 use super::descent::Outcome;
+use super::knots::Knots;
 use super::remains::Remains;
-use super::signals::Signals;
+use super::signals::{Signals, moments};
 use crate::Result;
 use crate::compute::linalg::{product, symmetric_eigen};
 
@@ -15,17 +17,17 @@ const GAIN_OF_A_KNOT: f64 = 1.5;
 const PLAIN_GAIN: f64 = 0.2;
 /// The negentropy of an output that all but sits on a few values.
 const DISCRETE: f64 = 1.5;
-/// The nats in some pair that the coarse measure can just see, those that are no accident of tied
-/// values, and those that are much.
+/// The nats in some pair that the coarse measure can just see, and those that are no accident.
 const SLIGHT_DEPENDENCE: f64 = 0.002;
 const SOME_DEPENDENCE: f64 = 0.02;
-const MUCH_DEPENDENCE: f64 = 0.1;
 /// By this factor curves must lower that measure.
 const FAR_LESS: f64 = 3.0;
 /// Powers of an axis of the corrected channels, which have unit variance. What lies below the first
 /// is the curves' own error. Below the second it may be.
 const CURVE_ERROR: f64 = 1e-4;
 const WEAK: f64 = 1e-2;
+/// The most that curves leave of an axis that holds only distortion.
+const FLATTENED: f64 = 0.2;
 
 /// Whether `bent` curves are clearly better than `straight` ones.
 ///
@@ -52,27 +54,36 @@ pub(super) fn shows_distortion(
         Remains::new(&signals.outputs_everywhere(point), signals.threads).map(|it| most(&it))
     };
     let (before, after) = (left(&straight.point)?, left(&bent.point)?);
-    Ok(if signals.is_clipped || straight.sharpest.max(bent.sharpest) > DISCRETE {
-        FAR_LESS * after + SOME_DEPENDENCE < before
-    } else if is_plain {
-        after < before + SLIGHT_DEPENDENCE
-    } else {
-        FAR_LESS * after + SLIGHT_DEPENDENCE < before
+    let is_far_less = |margin: f64| FAR_LESS * after + margin < before;
+    Ok(match (is_plain, signals.is_clipped) {
+        _ if straight.sharpest.max(bent.sharpest) > DISCRETE => is_far_less(SOME_DEPENDENCE),
+        (false, true) => is_far_less(SOME_DEPENDENCE),
+        (true, true) => is_far_less(SLIGHT_DEPENDENCE),
+        (true, false) => after < (before + SLIGHT_DEPENDENCE).min(before.midpoint(SOME_DEPENDENCE)),
+        // Sources that are dependent in truth give small gains too, but stay dependent.
+        (false, false) => is_far_less(SLIGHT_DEPENDENCE) && after < FAR_LESS * SLIGHT_DEPENDENCE,
     })
 }
 
 /// With fewer sources than channels, the right curves flatten the samples into fewer dimensions.
 /// The outputs that are left over hold the curves' error, which depends on the sources.
 pub(super) fn count_sources(point: &Point, signals: &Signals<'_>) -> Result<usize> {
-    let corrected = signals.corrected(&point.curves);
-    let (mean, sizes) = super::signals::moments(&corrected);
-    let standard: Array2<f64> = (corrected - mean) / sizes;
-    let (powers, _) =
-        symmetric_eigen(&(product(&standard.t(), &standard) / standard.nrows() as f64))?;
-    let above = |least: f64| powers.iter().filter(|&&power| power > least).count();
+    let straight = Vec::from_iter(signals.knots().iter().map(Knots::straight));
+    let weakest = axis_powers(&straight, signals)?.fold(1.0, |least, power| power.min(least));
+    // An axis that was about as weak without curves is a faint source.
+    let (powers, flat) = (axis_powers(&point.curves, signals)?, FLATTENED * weakest);
+    let above = |least: f64| powers.iter().filter(|&&power| power > least.min(flat)).count();
     let are_errors = above(WEAK) < above(CURVE_ERROR)
-        && most(&Remains::new(&signals.outputs(point), signals.threads)?) > MUCH_DEPENDENCE;
+        && most(&Remains::new(&signals.outputs(point), signals.threads)?) > SOME_DEPENDENCE;
     Ok(above(if are_errors { WEAK } else { CURVE_ERROR }))
+}
+
+/// The powers of the principal axes of the channels after their `curves`, each at unit variance.
+fn axis_powers(curves: &[Curve], signals: &Signals<'_>) -> Result<Array1<f64>> {
+    let corrected = signals.corrected(curves);
+    let (mean, sizes) = moments(&corrected);
+    let standard = (corrected - mean) / sizes;
+    Ok(symmetric_eigen(&(product(&standard.t(), &standard) / standard.nrows() as f64))?.0)
 }
 
 fn most(remains: &Remains<'_>) -> f64 {

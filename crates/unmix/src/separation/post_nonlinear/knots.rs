@@ -11,6 +11,8 @@ const KNOTS: usize = 17;
 const SPACING: f64 = 0.42;
 /// The narrowest piece of a signal of unit variance, which merges the knots of tied values.
 const NARROWEST: f64 = 1e-5;
+/// A piece below this share of its neighbour is a sliver.
+const SLIVER: f64 = 0.01;
 /// How much wider each piece of a long tail is than the one before it.
 const WIDENING: f64 = 2.0;
 const MOST_IN_A_TAIL: usize = 3;
@@ -30,6 +32,19 @@ impl Knots {
             knots.push((only + 1.0, deviations + 1.0));
         }
         Self(knots)
+    }
+
+    /// Without the pieces that span only a cluster of nearly tied values, where a curve would gain
+    /// by growing steep.
+    pub fn without_slivers(mut self) -> Self {
+        let narrow = |knots: &[(f64, f64)]| {
+            let (left, right) = (knots[1].0 - knots[0].0, knots[2].0 - knots[1].0);
+            left.min(right) < SLIVER * left.max(right)
+        };
+        while let Some(first) = self.0.windows(3).position(narrow) {
+            self.0.remove(first + 1);
+        }
+        self
     }
 
     /// With more knots in a long tail, where a slope must be able to fall away as a power does.

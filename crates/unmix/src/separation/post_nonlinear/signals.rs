@@ -106,7 +106,9 @@ impl<'a> Signals<'a> {
             values.sort_unstable_by(f32::total_cmp);
             let quantile =
                 |share: f64| values[(share * (values.len() - 1) as f64).round() as usize];
-            Knots::place(|shares| shares.map(quantile).map(f64::from)).with_tails()
+            Knots::place(|shares| shares.map(quantile).map(f64::from))
+                .without_slivers()
+                .with_tails()
         };
         self.threads.map(10 * self.cost(), 0..self.channels(), place)
     }
