@@ -41,6 +41,7 @@ use spectra::Spectra;
 pub use unmixing::ConvolutiveUnmixing;
 
 use super::options::{Options, check_channels, shared_methods};
+use crate::compute::most_first;
 use crate::progress::Monitor;
 use crate::{Error, Notice, Progress, Result, Samples, Stage, Threads};
 
@@ -154,8 +155,7 @@ impl ConvolutiveIca {
         let powers = Array1::from_shape_fn(count, |source| {
             bins.iter().map(|bin| bin.mixing[(reference, source)].norm_sqr()).sum::<f64>()
         });
-        let mut order: Vec<_> = (0..count).collect();
-        order.sort_by(|&i, &j| powers[j].total_cmp(&powers[i]));
+        let order = most_first(powers.iter().copied());
         let Channels { mean, deviations, gain, stretches, notices, .. } = channels;
         let components = Array3::from_shape_fn((bins.len(), count, gain.len()), |(bin, k, c)| {
             bins[bin].unmixing[(order[k], c)] * gain[c]
