@@ -50,27 +50,27 @@ def hardware() -> str:
 
 
 def processor() -> Iterator[Figure]:
-    """A step of descent is two matrix products over the samples, with the scores between them."""
+    """A pass of descent is two matrix products over the samples, with the scores between them."""
     x, square = mixture(EEG_CHANNELS, 100_000), np.ones((4096, 4096), np.float32)
     clocks = {
-        "all": rust("step", x),
-        "one": rust("step", x, OMP_NUM_THREADS="1"),
-        "two": rust("step", x, OMP_NUM_THREADS="2"),
+        "all": rust("pass", x),
+        "one": rust("pass", x, OMP_NUM_THREADS="1"),
+        "two": rust("pass", x, OMP_NUM_THREADS="2"),
         "peak": python(lambda: square @ square),
         "fit": rust("fit", x),
         "avx2": rust("fit", x, UNMIX_SIMD="avx2"),
     }
-    seconds = race("Step", size(x), **clocks).peers
+    seconds = race("Pass", size(x), **clocks).peers
     ours, peak = 4 * x.size * x.shape[1] / seconds["all"], 2 * len(square) ** 3 / seconds["peak"]
     yield (
-        f"A step of descent on {size(x)}",
+        f"A pass of descent on {size(x)}",
         f"{ours / 1e9:.0f} GFLOP/s, {ours / peak:.0%} of NumPy's on a large float32 product",
     )
     yield (
-        "That step on two threads",
+        "That pass on two threads",
         f"{seconds['one'] / seconds['two']:.2f} times as fast as on one",
     )
-    yield "That fit, capped at AVX2", f"{seconds['fit'] / seconds['avx2']:.0%} of the speed"
+    yield "A whole fit of that, capped at AVX2", f"{seconds['fit'] / seconds['avx2']:.0%} of the speed"
 
 
 def start_up() -> Iterator[Figure]:

@@ -38,11 +38,11 @@ fn time_on(job: &str, x: &Array2<f64>) -> Result<Duration> {
     let fitted = || ica.fit(&x.slice(s![..x.nrows().min(30_000), ..])).map(|fit| fit.unmixing);
     let estimate = |estimator: &dyn SfdEstimator| time(|| estimator.estimate(x.view()));
     match job {
-        "step" => step(x),
+        "pass" => Ok(unmix::pass_benchmark(x, median_time)?),
         "fit" => time(|| ica.fit(x)),
         "temporal" => time(|| Ica::new().method(Method::Temporal).fit(x)),
         "extract" => time(|| ica.extract(x, 1)),
-        "trust" => time(|| ica.trust(&ica.fit(x)?.unmixing, x)),
+        "trust" => time(|| ica.fit_and_judge(x, &mut |_| ControlFlow::Continue(()))),
         "post-nonlinear" => time(|| PostNonlinearIca::new().fit(x)),
         "convolutive" => time(|| {
             ConvolutiveIca::new(AUDIO_RATE).fit(x)?.unmixing.sources(x)?.to_array(&threads())
@@ -84,17 +84,13 @@ fn time<T, E: Into<Box<dyn std::error::Error>>>(
     once()
 }
 
-/// The lower quartile of the times between a fit's steps. The quicker steps are one pass over the
-/// samples, and the others learn the densities too.
-fn step(x: &Array2<f64>) -> Result<Duration> {
-    let mut ends = Vec::new();
-    Ica::new().fit_with_progress(x, &mut |progress| {
-        if progress.iterations > ends.len() {
-            ends.push(Instant::now());
-        }
-        ControlFlow::Continue(())
-    })?;
-    let mut steps: Vec<_> = ends.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    steps.sort_unstable();
-    Ok(*steps.get(steps.len() / 4).ok_or("the fit took under two steps")?)
+/// Of runs that follow each other at once, as the passes of a fit do.
+fn median_time(job: &dyn Fn()) -> Duration {
+    let mut times = [(); 51].map(|()| {
+        let started = Instant::now();
+        job();
+        started.elapsed()
+    });
+    times.sort_unstable();
+    times[times.len() / 2]
 }

@@ -45,11 +45,13 @@ pub(crate) fn read(bytes: &Bytes) -> Result<Contents, Problem> {
         }
         let audio = decoder.decode(&packet).map_err(|error| at(rows, error.to_string()))?;
         audio.copy_to_vec_interleaved(&mut frame);
+        let start = decoded.len();
+        decoded.resize(start + frame.len() * number.width() as usize, 0);
         match number {
             Number::I16 => {
-                decoded.extend(frame.iter().flat_map(|v| ((v >> 16) as i16).to_le_bytes()))
+                fill(&mut decoded[start..], &frame, |it| ((it >> 16) as i16).to_le_bytes())
             }
-            _ => decoded.extend(frame.iter().flat_map(|value| value.to_le_bytes())),
+            _ => fill(&mut decoded[start..], &frame, i32::to_le_bytes),
         }
         rows = decoded.len() as u64 / row_bytes;
         limits::FLAC.check(decoded.len() as u64)?;
@@ -68,4 +70,8 @@ pub(crate) fn read(bytes: &Bytes) -> Result<Contents, Problem> {
         step,
         Original::Flac,
     ))
+}
+
+fn fill<const N: usize>(bytes: &mut [u8], frame: &[i32], stored: impl Fn(i32) -> [u8; N]) {
+    bytes.as_chunks_mut().0.iter_mut().zip(frame).for_each(|(to, &value)| *to = stored(value));
 }

@@ -40,7 +40,7 @@ mod trust;
 
 #[doc(hidden)]
 pub use compute::kernel_benchmarks;
-pub use compute::{Threads, vectorised};
+pub use compute::{Threads, large_vec, vectorised};
 pub use density::{JointMixture, Mixture, MixtureError};
 pub use error::{Error, Result};
 pub use information::{
@@ -54,6 +54,8 @@ pub use num_complex::Complex64;
 pub use portrait::{Excerpt, OnlyRows, Portrait, Scalp, strongest_channels, strongest_pairs};
 pub use progress::{Progress, Stage};
 pub use samples::{HighPass, Sample, Samples, WithBreaks};
+#[doc(hidden)]
+pub use separation::pass_benchmark;
 pub use separation::{
     AnyUnmixing, ConvolutiveFit, ConvolutiveIca, ConvolutiveUnmixing, Curve, Fit, Ica, Method,
     PostNonlinearFit, PostNonlinearIca, PostNonlinearUnmixing, Unmixing,

@@ -8,6 +8,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use positioned_io::{Cursor, ReadAt};
+use unmix::large_vec;
 
 use crate::{Problem, limits};
 
@@ -43,7 +44,7 @@ impl Bytes {
         if start.saturating_add(count) > self.len() {
             return Err(Problem::at_byte(self.len(), format!("the file ends inside {what}")));
         }
-        let mut part = vec![0; count as usize];
+        let mut part = large_vec(0, count as usize);
         self.read_exact_at(start, &mut part)?;
         Ok(part)
     }

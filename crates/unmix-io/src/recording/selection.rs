@@ -5,7 +5,7 @@ use std::fs::File;
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayViewMut2, Axis, ShapeBuilder};
-use unmix::{Samples, Threads};
+use unmix::{Samples, Threads, large_vec};
 
 use super::{Channel, Recording};
 use crate::binary::Grid;
@@ -130,7 +130,9 @@ impl<'a> Selection<'a> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn load(&self) -> Result<Array2<f64>> {
-        let mut array = Array2::zeros(self.size().set_f(self.grid.per_record() > 1));
+        let (shape, zeros) = (self.size(), large_vec(0.0, self.size().0 * self.size().1));
+        let array = Array2::from_shape_vec(shape.set_f(self.grid.per_record() > 1), zeros);
+        let mut array = array.expect("the sizes agree");
         self.load_into(0, array.view_mut()).map(|()| array)
     }
 

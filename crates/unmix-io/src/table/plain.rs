@@ -1,7 +1,7 @@
 //! The quick way through a body of nothing but numbers, as programs write it.
 
 use memchr::{memchr2, memchr2_iter};
-use unmix::Threads;
+use unmix::{Threads, large_vec};
 
 /// Threads take the text in pieces of about this size.
 const PIECE_BYTES: usize = 1 << 18;
@@ -18,7 +18,7 @@ pub(super) fn parse(
         Vec::from_iter(pieces(body.as_bytes()).map(|piece| (piece, lines(piece).count() * width)));
     let count = pieces.iter().map(|(_, count)| count).sum();
     // Each number takes a byte or more, so short lines under a wide header allocate nothing.
-    let mut values = (count <= body.len()).then(|| vec![[0; 8]; count])?;
+    let mut values = (count <= body.len()).then(|| large_vec([0; 8], count))?;
     let mut unfilled = &mut values[..];
     let jobs = pieces.into_iter().map(|(piece, count)| {
         (piece, unfilled.split_off_mut(..count).expect("the counts add up to the length"))

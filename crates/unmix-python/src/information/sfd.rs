@@ -53,6 +53,13 @@ impl SfdEstimator for Method {
             .map_err(raised),
         }
     }
+
+    fn law(
+        &self,
+        samples: ArrayView2<'_, f64>,
+    ) -> Result<Option<unmix::JointMixture>, EstimateError> {
+        if let Self::Named(estimator) = self { estimator.law(samples) } else { Ok(None) }
+    }
 }
 
 #[pyfunction]

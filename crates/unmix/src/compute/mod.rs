@@ -6,6 +6,7 @@ mod hermitian;
 mod kernels;
 pub(crate) mod linalg;
 mod order;
+mod pages;
 mod short_time;
 mod threads;
 mod tile;
@@ -19,6 +20,7 @@ pub(crate) use kernels::{
 };
 pub use kernels::{kernel_benchmarks, vectorised};
 pub(crate) use order::most_first;
+pub use pages::large_vec;
 pub(crate) use short_time::ShortTime;
 pub use threads::Threads;
 pub(crate) use threads::batches;

@@ -8,7 +8,7 @@ pub use high_pass::HighPass;
 use ndarray::{Array2, ArrayBase, ArrayRef2, ArrayViewMut2, Axis, Data, Ix2, s};
 pub(crate) use stretches::Stretches;
 
-use crate::compute::{Kernels, column_sums};
+use crate::compute::{Kernels, column_sums, large_vec};
 use crate::examples::example;
 use crate::{Error, Result, Threads};
 
@@ -54,7 +54,8 @@ pub trait Samples: Sync {
 
     /// All the samples, in memory.
     fn to_array(&self, threads: &Threads) -> Result<Array2<f64>> {
-        let mut all = Array2::zeros(self.size());
+        let zeros = large_vec(0.0, self.size().0 * self.size().1);
+        let mut all = Array2::from_shape_vec(self.size(), zeros).expect("the sizes agree");
         let (cost, rows) = (3 * all.len(), rows_in_a_filtered_block(all.ncols()));
         let blocks = all.axis_chunks_iter_mut(Axis(0), rows).enumerate();
         let outcomes = threads.map(cost, blocks, |(index, block)| self.read(index * rows, block));

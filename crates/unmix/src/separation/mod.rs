@@ -14,7 +14,7 @@ pub use any::AnyUnmixing;
 pub use convolutive::{ConvolutiveFit, ConvolutiveIca, ConvolutiveUnmixing};
 pub use ica::{Fit, Ica};
 pub use post_nonlinear::{Curve, PostNonlinearFit, PostNonlinearIca, PostNonlinearUnmixing};
-pub use search::Method;
+pub use search::{Method, pass_benchmark};
 pub(crate) use search::{Plan, assess, minimise_mutual_information};
 pub use unmixing::Unmixing;
 pub(crate) use whitening::Whitened;

@@ -68,6 +68,11 @@ impl Kernels {
         levels.into_iter().filter_map(|(name, level)| Some((name, Self(level?)))).collect()
     }
 
+    /// For kernels that live beside the one model that needs them.
+    pub fn level(self) -> Level {
+        self.0
+    }
+
     /// Runs `work` compiled for this instruction set. Only what is inlined into it gains, so mark
     /// the closure `#[inline(always)]`.
     #[inline(always)]

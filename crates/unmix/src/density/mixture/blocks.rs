@@ -8,6 +8,7 @@ use ndarray::{Array1, Array2, ArrayView2};
 use super::joint::Mode;
 use super::kernels::{Lanes, Posterior, WIDTH, add_moments, add_score, weigh};
 use crate::Threads;
+use crate::compute::Kernels;
 
 /// Jobs are of a fixed size, so that the thread count cannot change a sum.
 const BLOCKS_PER_JOB: usize = 32;
@@ -118,7 +119,7 @@ impl Blocks {
         threads: &Threads,
         visit: impl Fn(Level, &mut Posterior, &[Lanes], usize, &mut Vec<T>) + Sync,
     ) -> Vec<Vec<T>> {
-        let level = Level::new();
+        let level = Kernels::best().level();
         let shared_points = self.len.saturating_sub(BLOCKS_PER_JOB * WIDTH);
         let jobs = self.lanes.chunks(BLOCKS_PER_JOB * self.dimensions).enumerate();
         let scratch = || Posterior::new(modes.len(), self.dimensions);

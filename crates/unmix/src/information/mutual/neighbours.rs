@@ -6,10 +6,11 @@
 
 use std::array::from_fn;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 
 use crate::Threads;
+use crate::compute::Kernels;
 
 /// How many near neighbours each point has.
 pub(super) const NEIGHBOURS: usize = 8;
@@ -66,7 +67,7 @@ impl Tree {
         threads: &Threads,
         term: impl Fn(&[i32], [i32; NEIGHBOURS]) -> [f64; N] + Sync,
     ) -> [f64; N] {
-        let level = Level::new();
+        let level = Kernels::best().level();
         let all = self.root().leaves;
         let asked = all.min(most / LEAF);
         let leaves: Vec<usize> = (0..asked).map(|index| spread(index, asked, all)).collect();

@@ -82,9 +82,14 @@ pub fn descend(
     table.require_columns("a descent", "at least two columns", 2..)?;
     let standard = table.standardised();
     let correlation = covariance(standard.values.view())?.matrix;
+    let law = estimator.law(standard.values.view())?;
     settle(&correlation, &standard.stds, algorithm, |unmixing| {
         let outputs = product(&standard.values, &unmixing.t());
-        Ok(mean_product(checked_estimate(estimator, outputs.view())?.view(), outputs.view()))
+        let difference = match &law {
+            Some(law) => law.transformed(unmixing.view())?.score_difference(outputs.view())?,
+            None => checked_estimate(estimator, outputs.view())?,
+        };
+        Ok(mean_product(difference.view(), outputs.view()))
     })
 }
 

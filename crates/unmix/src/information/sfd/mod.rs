@@ -19,6 +19,7 @@ pub use polynomial::PolynomialSfd;
 use super::mixture::fit_standardised;
 use super::table::{Table, require_finite};
 use super::{EstimateError, Result};
+use crate::JointMixture;
 
 /// Estimates the score function difference β = ψ − φ, the marginal score less the joint score.
 ///
@@ -37,6 +38,12 @@ use super::{EstimateError, Result};
 pub trait SfdEstimator: Sync {
     /// β at each row of (samples, columns), in the same shape.
     fn estimate(&self, samples: ArrayView2<'_, f64>) -> Result<Array2<f64>>;
+
+    /// The law of the `samples`, if the estimate is that law's exact SFD. A law follows any linear
+    /// map, so [`descend`] then learns it only once.
+    fn law(&self, _samples: ArrayView2<'_, f64>) -> Result<Option<JointMixture>> {
+        Ok(None)
+    }
 }
 
 impl<F: Fn(ArrayView2<'_, f64>) -> Result<Array2<f64>> + Sync> SfdEstimator for F {
@@ -70,6 +77,10 @@ impl SfdEstimator for MixtureSfd {
     fn estimate(&self, samples: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
         let (model, standard) = fit_standardised(columns(samples)?, None)?;
         Ok(model.score_difference_at(standard.values.view()) / standard.stds)
+    }
+
+    fn law(&self, samples: ArrayView2<'_, f64>) -> Result<Option<JointMixture>> {
+        JointMixture::fit(samples, None).map(Some)
     }
 }
 

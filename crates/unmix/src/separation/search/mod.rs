@@ -1,6 +1,7 @@
 //! The search for the unmixing of white signals that leaves the least mutual information.
 
 mod assessment;
+mod benchmark;
 mod densities;
 mod descent;
 mod escape;
@@ -16,6 +17,7 @@ mod spikes;
 mod temporal;
 
 pub(crate) use assessment::assess;
+pub use benchmark::pass_benchmark;
 use descent::{Outcome, descend};
 use escape::Escape;
 pub(crate) use extraction::extract;
