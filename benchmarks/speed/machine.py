@@ -70,7 +70,10 @@ def processor() -> Iterator[Figure]:
         "That pass on two threads",
         f"{seconds['one'] / seconds['two']:.2f} times as fast as on one",
     )
-    yield "A whole fit of that, capped at AVX2", f"{seconds['fit'] / seconds['avx2']:.0%} of the speed"
+    yield (
+        "A whole fit of that, capped at AVX2",
+        f"{seconds['fit'] / seconds['avx2']:.0%} of the speed",
+    )
 
 
 def start_up() -> Iterator[Figure]:

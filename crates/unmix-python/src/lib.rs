@@ -2,6 +2,7 @@
 
 mod arrays;
 mod command;
+mod fitting;
 mod information;
 mod model_file;
 mod models;

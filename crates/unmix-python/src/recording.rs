@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use unmix::Samples;
 use unmix_io::{Channel, Format, Kind, Recording, Selection};
 
+use crate::fitting::as_pairs;
 use crate::running::{Signals, file_error};
 
 /// Ctrl-C is heard between blocks of this many values.
@@ -49,7 +50,7 @@ fn read(
         signals: selection.channels().filter(|it| it.kind == Kind::Signal).map(name).collect(),
         others: selection.others().into_iter().map(name).collect(),
         breaks: selection.breaks(),
-        bad: selection.bad_rows().into_iter().map(|rows| (rows.start, rows.end)).collect(),
+        bad: as_pairs(&selection.bad_rows()),
     };
     Ok((fields, recording.notes().to_vec()))
 }

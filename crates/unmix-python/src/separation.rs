@@ -2,12 +2,12 @@
 
 use std::num::NonZeroUsize;
 
-use ndarray::Array2;
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
-use unmix::{HighPass, Ica, Method, Samples, Threads};
+use unmix::{HighPass, Ica, Method, Samples};
 
 use crate::arrays::Table;
+use crate::fitting::{Options, Output, apply, as_ranges};
 use crate::running::{interruptibly, interruptibly_on, value_error};
 use crate::trust::Trust;
 
@@ -19,19 +19,14 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(fit, module)?)
 }
 
-/// The options of a fit, from a dictionary.
+/// The options that only a linear fit has.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-struct Options<'py> {
+struct Linear<'py> {
     temporal: bool,
-    components: Option<usize>,
     start: Option<PyReadonlyArray2<'py, f64>>,
     high_pass: Option<(f64, f64)>,
     max_iterations: usize,
-    threads: Option<NonZeroUsize>,
-    breaks: Vec<usize>,
-    leave_out: Vec<(usize, usize)>,
-    names: Vec<String>,
 }
 
 #[pyclass(frozen, get_all, module = "unmix._core")]
@@ -46,17 +41,17 @@ struct Fit {
     notices: Vec<String>,
 }
 
-impl Options<'_> {
-    fn ica(&self) -> PyResult<Ica> {
-        Ok(Ica::new()
-            .method(if self.temporal { Method::Temporal } else { Method::Density })
-            .components(self.components)
-            .start(self.start.as_ref().map(|start| start.as_array().to_owned()))
-            .high_pass(filter(self.high_pass)?)
-            .leave_out(self.leave_out.iter().map(|&(start, stop)| start..stop).collect())
-            .max_iterations(self.max_iterations)
-            .threads(self.threads))
-    }
+fn ica(dictionary: &Bound<'_, PyAny>) -> PyResult<(Ica, Options)> {
+    let (linear, options): (Linear<'_>, Options) = (dictionary.extract()?, dictionary.extract()?);
+    let ica = Ica::new()
+        .method(if linear.temporal { Method::Temporal } else { Method::Density })
+        .start(linear.start.map(|start| start.as_array().to_owned()))
+        .high_pass(filter(linear.high_pass)?)
+        .max_iterations(linear.max_iterations)
+        .components(options.components)
+        .leave_out(as_ranges(&options.leave_out))
+        .threads(options.threads);
+    Ok((ica, options))
 }
 
 #[pyfunction]
@@ -69,9 +64,9 @@ fn extract<'py>(py: Python<'py>, x: Table<'py>, count: usize) -> Output<'py> {
 }
 
 #[pyfunction]
-fn fit(py: Python<'_>, x: Table<'_>, options: Options<'_>) -> PyResult<Fit> {
-    let ica = options.ica()?;
-    let samples = x.samples(options.breaks);
+fn fit(py: Python<'_>, x: Table<'_>, options: &Bound<'_, PyAny>) -> PyResult<Fit> {
+    let (ica, options) = ica(options)?;
+    let samples = x.samples(options.breaks.clone());
     let samples = &*samples;
     let fit =
         interruptibly_on(py, &options.names, |progress| ica.fit_with_progress(samples, progress))?;
@@ -83,7 +78,7 @@ fn fit(py: Python<'_>, x: Table<'_>, options: Options<'_>) -> PyResult<Fit> {
         converged: fit.converged,
         iterations: fit.iterations,
         rank: fit.rank,
-        notices: fit.notices.iter().map(|notice| notice.describe(&options.names)).collect(),
+        notices: options.describe(&fit.notices),
     })
 }
 
@@ -99,8 +94,6 @@ pub struct Unmixing {
     pub model: unmix::Unmixing,
     pub threads: Option<NonZeroUsize>,
 }
-
-type Output<'py> = PyResult<Bound<'py, PyArray2<f64>>>;
 
 #[pymethods]
 impl Unmixing {
@@ -123,11 +116,12 @@ impl Unmixing {
     }
 
     fn sources<'py>(&self, py: Python<'py>, x: Table<'py>, breaks: Vec<usize>) -> Output<'py> {
-        self.apply(py, &*x.samples(breaks), |x, threads| self.model.sources(x)?.to_array(threads))
+        apply(py, &x, breaks, self.threads, |x, threads| self.model.sources(x)?.to_array(threads))
     }
 
-    fn trust(&self, py: Python<'_>, x: Table<'_>, options: Options<'_>) -> PyResult<Trust> {
-        let (ica, samples) = (options.ica()?, x.samples(options.breaks));
+    fn trust(&self, py: Python<'_>, x: Table<'_>, options: &Bound<'_, PyAny>) -> PyResult<Trust> {
+        let (ica, options) = ica(options)?;
+        let samples = x.samples(options.breaks);
         let samples = &*samples;
         interruptibly_on(py, &options.names, |progress| {
             ica.trust_with_progress(&self.model, samples, progress)
@@ -136,26 +130,14 @@ impl Unmixing {
     }
 
     fn remixed<'py>(&self, py: Python<'py>, sources: Table<'py>) -> Output<'py> {
-        self.apply(py, &*sources.samples(Vec::new()), |sources, threads| {
+        apply(py, &sources, Vec::new(), self.threads, |sources, threads| {
             self.model.remixed(sources)?.to_array(threads)
         })
     }
 
     fn cleaned<'py>(&self, py: Python<'py>, x: Table<'py>, remove: Vec<usize>) -> Output<'py> {
-        self.apply(py, &*x.samples(Vec::new()), |x, threads| {
+        apply(py, &x, Vec::new(), self.threads, |x, threads| {
             self.model.cleaned(x, &remove, threads)?.to_array(threads)
         })
-    }
-}
-
-impl Unmixing {
-    fn apply<'py>(
-        &self,
-        py: Python<'py>,
-        samples: &dyn Samples,
-        operation: impl FnOnce(&dyn Samples, &Threads) -> unmix::Result<Array2<f64>> + Send,
-    ) -> Output<'py> {
-        let output = py.detach(|| operation(samples, &Threads::new(self.threads)));
-        Ok(output.map_err(value_error)?.into_pyarray(py))
     }
 }

@@ -30,7 +30,6 @@ mod density;
 mod error;
 mod examples;
 mod information;
-mod jobs;
 mod notice;
 mod portrait;
 mod progress;

@@ -70,12 +70,17 @@ impl fmt::Display for Stage {
 /// Keeps a fit's progress, and turns the callback's wish to stop into an error.
 pub(crate) struct Monitor<'a> {
     pub progress: Progress,
-    callback: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
+    callback: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
 }
 
 impl<'a> Monitor<'a> {
     pub fn new(callback: &'a mut dyn FnMut(Progress) -> ControlFlow<()>) -> Self {
-        Self { progress: Progress { stage: Stage::Whitening, iterations: 0 }, callback }
+        Self { callback: Some(callback), ..Self::unwatched() }
+    }
+
+    /// For work that nobody follows or cancels.
+    pub fn unwatched() -> Self {
+        Self { progress: Progress { stage: Stage::Whitening, iterations: 0 }, callback: None }
     }
 
     pub fn enter(&mut self, stage: Stage) -> Result<()> {
@@ -89,6 +94,7 @@ impl<'a> Monitor<'a> {
     }
 
     pub fn report(&mut self) -> Result<()> {
-        (self.callback)(self.progress).continue_value().ok_or(Error::Cancelled)
+        let Some(callback) = &mut self.callback else { return Ok(()) };
+        callback(self.progress).continue_value().ok_or(Error::Cancelled)
     }
 }

@@ -7,8 +7,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use unmix::{Complex64, ConvolutiveIca, Samples};
 
-use super::{Options, Output, apply, as_pairs, as_ranges};
 use crate::arrays::Table;
+use crate::fitting::{Options, Output, apply, as_pairs, as_ranges};
 use crate::running::{interruptibly_on, value_error};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

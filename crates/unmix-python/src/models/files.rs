@@ -13,6 +13,7 @@ use unmix_report::{Removal, Subject, Unjudged};
 use super::convolutive::ConvolutiveUnmixing;
 use super::post_nonlinear::PostNonlinearUnmixing;
 use crate::arrays::Table;
+use crate::fitting::as_ranges;
 use crate::model_file::{SavedChannels, SavedFit, channels_of, fit_of, write};
 use crate::running::{file_error, value_error};
 
@@ -102,7 +103,7 @@ fn report_model(
         subject: Subject {
             title: &facts.title,
             recording: &*recording,
-            fitted_rows: &super::as_ranges(&facts.fitted_rows),
+            fitted_rows: &as_ranges(&facts.fitted_rows),
             channels: &facts.channels,
             rate,
             audio: rate.is_some(),

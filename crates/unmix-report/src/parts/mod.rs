@@ -11,5 +11,4 @@ pub(crate) use dependence::DependenceMatrix;
 pub(crate) use player::Player;
 pub use removal::Removal;
 pub(crate) use signals::Signals;
-pub(crate) use unmix::strongest_pairs;
 pub(crate) use weights::{Maps, ScalpMap, bars, strongest_channels};

@@ -1,10 +1,9 @@
 //! For the most dependent pairs: whether any rotation would do better.
 
-use unmix::{HalfTurn, Method, Portrait, Threads};
+use unmix::{HalfTurn, Method, Portrait, Threads, strongest_pairs};
 
 use super::Separation;
 use crate::page::{Block, Figure, Section, decimal};
-use crate::parts::strongest_pairs;
 use crate::plot::{Axis, Chart, Colour, Series};
 
 const PAIRS: usize = 3;

@@ -5,11 +5,10 @@ mod sources;
 mod spectrogram;
 
 use ndarray::ArrayView2;
-use unmix::{AnyUnmixing, Threads};
+use unmix::{AnyUnmixing, Threads, strongest_pairs};
 
 use crate::Subject;
 use crate::page::{Block, Section, decimal};
-use crate::parts::strongest_pairs;
 
 /// A post-nonlinear or a convolutive separation, with all that its report says.
 ///

@@ -2,15 +2,15 @@
 
 use ndarray::{ArrayRef1, ArrayRef2};
 
+use crate::compute::most_first;
+
 /// The channels in order of the size of a component's `weights` on them, the largest first.
 ///
 /// ```
 /// assert_eq!(unmix::strongest_channels(&ndarray::array![0.5, -2.0, 1.0]), [1, 2, 0]);
 /// ```
 pub fn strongest_channels(weights: &ArrayRef1<f64>) -> Vec<usize> {
-    let mut channels: Vec<usize> = (0..weights.len()).collect();
-    channels.sort_by(|&a, &b| weights[b].abs().total_cmp(&weights[a].abs()));
-    channels
+    most_first(weights.iter().map(|weight| weight.abs()))
 }
 
 /// Every pair in a symmetric matrix of `dependence`, with its value, the most dependent first.

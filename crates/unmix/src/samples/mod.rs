@@ -58,8 +58,7 @@ pub trait Samples: Sync {
         let mut all = Array2::from_shape_vec(self.size(), zeros).expect("the sizes agree");
         let (cost, rows) = (3 * all.len(), rows_in_a_filtered_block(all.ncols()));
         let blocks = all.axis_chunks_iter_mut(Axis(0), rows).enumerate();
-        let outcomes = threads.map(cost, blocks, |(index, block)| self.read(index * rows, block));
-        outcomes.into_iter().collect::<Result<()>>()?;
+        threads.try_map(cost, blocks, |(index, block)| self.read(index * rows, block))?;
         Ok(all)
     }
 }

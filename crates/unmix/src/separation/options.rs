@@ -7,7 +7,7 @@ use crate::samples::Stretches;
 use crate::{Error, Result, Samples};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Options {
+pub(crate) struct Options {
     pub components: Option<usize>,
     pub left_out: Vec<Range<usize>>,
     pub threads: Option<NonZeroUsize>,

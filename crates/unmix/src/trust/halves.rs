@@ -1,7 +1,5 @@
 //! The same method, run afresh on each of two disjoint sets of time blocks.
 
-use std::ops::ControlFlow;
-
 use ndarray::{Array2, ArrayRef2, Axis};
 
 use crate::compute::linalg::{normalise_rows, orthonormal_columns, product};
@@ -38,10 +36,8 @@ impl Halves {
             [refit(white, 0, method, threads, monitor)?, refit(white, 1, method, threads, monitor)?]
         } else {
             monitor.report()?;
-            let unwatched = |half| {
-                let mut go_on = |_| ControlFlow::Continue(());
-                refit(white, half, method, &threads.half(), &mut Monitor::new(&mut go_on))
-            };
+            let unwatched =
+                |half| refit(white, half, method, &threads.half(), &mut Monitor::unwatched());
             threads.try_map(4 * work, 0..2, unwatched)?.try_into().expect("there are two")
         };
         Ok(Self { whole: whole.to_owned(), halves })

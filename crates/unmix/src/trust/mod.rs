@@ -3,23 +3,19 @@
 //! A component's sampling error predicts its leak, but a fit also finds structure in noise, and the
 //! prediction believes it. So each component must turn up again in both halves of the recording too.
 
-mod delays;
 mod halves;
 mod judgement;
-mod ties;
-
-pub(crate) use delays::are_present as delays_are_present;
+mod judging;
 
 use std::ops::Range;
 
 use halves::Halves;
 pub use judgement::{Density, Judgement, Reason, Verdict};
 use ndarray::{Array2, ArrayRef2};
-pub(crate) use ties::Ties;
 
 use crate::examples::example;
 use crate::progress::Monitor;
-use crate::separation::{Method, Whitened, assess};
+use crate::separation::{Method, Ties, Whitened, assess, delays_are_present};
 use crate::{Result, Threads};
 
 /// The most of a trusted component's power that may be expected from other sources.
@@ -87,7 +83,7 @@ impl Trust {
 }
 
 /// Judges the outputs of `unmixing`, which takes the white signals and has rows of length 1.
-pub(crate) fn judge(
+fn judge(
     white: &Whitened,
     unmixing: &ArrayRef2<f64>,
     method: Method,
@@ -98,7 +94,7 @@ pub(crate) fn judge(
     let ties = Ties::new(white, unmixing, threads);
     let partial = white.share_left_out() > MOST_LEFT_OUT;
     // The leading components of more sources than were asked for lag and cohere in any case.
-    let delayed = !partial && delays::are_present(white, unmixing, assessment.gaussian.len() < 2);
+    let delayed = !partial && delays_are_present(white, unmixing, assessment.gaussian.len() < 2);
     let halves = Halves::fit(white, unmixing, method, threads, monitor)?;
 
     // The leak from outside a set of components into one of them, and what the halves miss of it.

@@ -164,6 +164,9 @@ fn quiet_microphones_and_those_close_to_a_source_are_kept() {
     (0..2).for_each(|source| room.0[source].column_mut(1 - source).mapv_inplace(|it| it * 0.01));
     let (fit, found) = separate(ConvolutiveIca::new(RATE), &room.recording());
     assert!(fit.notices.is_empty() && found.ncols() == 2);
+
+    let one_twice = room.recording().select(Axis(1), &[0, 0, 1]);
+    assert_eq!(separate(ConvolutiveIca::new(RATE), &one_twice).1.ncols(), 2);
 }
 
 #[test]

@@ -135,9 +135,7 @@ impl Summary {
 }
 
 fn strongest(weights: ArrayView1<'_, f64>) -> impl Iterator<Item = usize> {
-    let mut channels: Vec<usize> = (0..weights.len()).collect();
-    channels.sort_by(|&a, &b| weights[b].abs().total_cmp(&weights[a].abs()));
-    channels.into_iter().take(STRONGEST)
+    unmix::strongest_channels(&weights).into_iter().take(STRONGEST)
 }
 
 impl fmt::Display for Summary {
@@ -168,7 +166,7 @@ impl fmt::Display for Summary {
         )?;
         match self.distorted {
             Some(true) => writeln!(f, "Kept a curve for each channel, which the report draws")?,
-            Some(false) => writeln!(f, "Kept no curves, so the sources are those of --method ica")?,
+            Some(false) => writeln!(f, "Kept no curves, so the sources are those of a linear fit")?,
             None => {}
         }
         if let Some(channel) = &self.reference {

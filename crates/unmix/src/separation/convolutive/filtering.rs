@@ -155,8 +155,7 @@ impl Samples for Filtering<'_> {
         let mut all = Array2::zeros(self.size());
         let cost = 50 * all.len();
         let chunks = all.axis_chunks_iter_mut(Axis(0), self.chunk_len()).enumerate();
-        let outcomes = threads.map(cost, chunks, |(index, chunk)| self.fill(index, chunk));
-        outcomes.into_iter().collect::<Result<()>>()?;
+        threads.try_map(cost, chunks, |(index, chunk)| self.fill(index, chunk))?;
         Ok(all)
     }
 }

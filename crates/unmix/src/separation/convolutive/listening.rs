@@ -86,11 +86,10 @@ impl Listener<'_> {
         let analyse = |frame: &Frames| {
             let spectra = transform.analyse(&frame.read(samples, &channels.mean, &transform)?);
             let scaled = spectra * channels.gain.view().insert_axis(Axis(1));
-            Ok(scaled.mapv(|value| Complex32::new(value.re as f32, value.im as f32)))
+            Result::Ok(scaled.mapv(|value| Complex32::new(value.re as f32, value.im as f32)))
         };
         let cost = 20 * frames.len() * transform.len() * varies.len();
-        let spectra =
-            self.threads.map(cost, &frames, analyse).into_iter().collect::<Result<_>>()?;
+        let spectra = self.threads.try_map(cost, &frames, analyse)?;
         Ok((channels, spectra, varies))
     }
 }

@@ -57,7 +57,7 @@ fn levels(
     let mut levels = Array2::zeros((stretches.len().div_ceil(moment), channels));
     let together = rows_in_a_block(channels).div_ceil(moment);
     let jobs = levels.axis_chunks_iter_mut(Axis(0), together).enumerate();
-    let outcomes = threads.map(2 * stretches.len() * channels, jobs, |(index, mut levels)| {
+    let outcome = threads.try_map(2 * stretches.len() * channels, jobs, |(index, mut levels)| {
         let block = read_finite(samples, stretches, stretches.block(index, together * moment))?;
         for (mut level, rows) in
             levels.outer_iter_mut().zip(block.axis_chunks_iter(Axis(0), moment))
@@ -69,7 +69,7 @@ fn levels(
         }
         Ok(())
     });
-    outcomes.into_iter().collect::<Result<()>>().map(|()| levels)
+    outcome.map(|_| levels)
 }
 
 fn read_finite(

@@ -15,8 +15,8 @@ const FRAMES_FOR_ONE: f64 = 2.4;
 /// Bins that are looked at, from all along the spectrum.
 const BINS: usize = 512;
 
-/// The `live` channels outside the main group that hear the same sounds: the one with the most
-/// channels whose level `varies`, then with the most channels, and then the first.
+/// The `live` channels of steady level outside the main group that hear the same sounds: the one
+/// with the most channels whose level `varies`, then with the most channels, and then the first.
 ///
 /// `frames` are (channels, bins) spectra.
 pub(super) fn among(
@@ -45,9 +45,8 @@ pub(super) fn among(
     let (members, mut strays): (Vec<usize>, Vec<usize>) =
         live.iter().partition(|&&channel| Some(groups[channel]) == main);
     // Microphones that each lie close to a source share too little to tell, yet all are wanted.
-    if let [only] = members[..] {
-        strays.retain(|&channel| varies[only] && !varies[channel]);
-    }
+    let is_clear = members.len() > 1 || members.iter().any(|&member| varies[member]);
+    strays.retain(|&channel| is_clear && !varies[channel]);
     strays
 }
 

@@ -1,7 +1,6 @@
 //! Linear independent component analysis: its options, and a fit from start to end.
 
 mod extracting;
-mod judging;
 
 use std::ops::{ControlFlow, Range};
 
@@ -47,10 +46,10 @@ const SAMPLES_FOR_A_WEIGHT: usize = 2;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Ica {
-    options: Options,
+    pub(crate) options: Options,
     high_pass: Option<HighPass>,
     start: Option<Array2<f64>>,
-    method: Method,
+    pub(crate) method: Method,
     max_iterations: usize,
 }
 
@@ -189,7 +188,7 @@ impl Ica {
     }
 
     /// The fit, and the white signals that it was made on.
-    fn separate(
+    pub(crate) fn separate(
         &self,
         samples: &dyn Samples,
         threads: &Threads,
@@ -273,7 +272,7 @@ impl Ica {
 }
 
 /// The rows of those glitches that are values of a source after all.
-fn spikes(white: &Whitened, components: &ArrayRef2<f64>) -> Vec<usize> {
+pub(crate) fn spikes(white: &Whitened, components: &ArrayRef2<f64>) -> Vec<usize> {
     let spikes =
         white.glitches.iter().filter(|it| it.belongs_to_a_source(components, white.rows()));
     spikes.map(|glitch| glitch.row).collect()
@@ -286,7 +285,7 @@ fn signs(mixing: &ArrayRef2<f64>) -> Array1<f64> {
 }
 
 /// The matrix that gives the same outputs from the white signals as `unmixing` from the channels.
-fn in_white_space(unmixing: &ArrayRef2<f64>, white: &Whitened) -> Result<Array2<f64>> {
+pub(crate) fn in_white_space(unmixing: &ArrayRef2<f64>, white: &Whitened) -> Result<Array2<f64>> {
     let mut start = product(unmixing, &white.colourer);
     normalise_rows(&mut start);
     let usable = start.is_square()

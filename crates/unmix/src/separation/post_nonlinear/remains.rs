@@ -5,7 +5,7 @@ use ndarray::Array2;
 use crate::compute::linalg::normalise_rows;
 use crate::progress::Monitor;
 use crate::separation::whitening::{Whitened, Whitening};
-use crate::trust::{Ties, delays_are_present};
+use crate::separation::{Ties, delays_are_present};
 use crate::{Result, Threads};
 
 pub(super) struct Remains<'a> {
@@ -18,9 +18,8 @@ pub(super) struct Remains<'a> {
 impl<'a> Remains<'a> {
     /// Between the columns of `outputs`.
     pub fn new(outputs: &Array2<f64>, threads: &'a Threads) -> Result<Self> {
-        let mut unwatched = |_| std::ops::ControlFlow::Continue(());
         let whitening = Whitening { keeps_glitches: true, ..Whitening::default() };
-        let white = whitening.run(outputs, &[], threads, &mut Monitor::new(&mut unwatched))?;
+        let white = whitening.run(outputs, &[], threads, &mut Monitor::unwatched())?;
         let mut unmixing = white.colourer.clone();
         normalise_rows(&mut unmixing);
         Ok(Self { white, unmixing, threads })

@@ -1,7 +1,6 @@
 //! One pass of descent as a plain closure, so that a benchmark can time it while it stays private.
 
 use std::hint::black_box;
-use std::ops::ControlFlow;
 
 use ndarray::Array2;
 
@@ -16,8 +15,8 @@ use crate::{Result, Samples, Threads};
 
 /// Hands `time` a pass over all the `samples`: the outputs, their scores, and the gradient.
 pub fn pass_benchmark<T>(samples: &dyn Samples, time: impl FnOnce(&dyn Fn()) -> T) -> Result<T> {
-    let (threads, mut go_on) = (Threads::default(), |_| ControlFlow::Continue(()));
-    let white = Whitening::default().run(samples, &[], &threads, &mut Monitor::new(&mut go_on))?;
+    let threads = Threads::default();
+    let white = Whitening::default().run(samples, &[], &threads, &mut Monitor::unwatched())?;
     let (signals, unmixing) = (Signals::new(&white, &threads)?, Array2::eye(white.dimensions()));
     let mut model = Densities::new(&signals, Share::all(&signals), Detail::Sharp);
     model.learn(&unmixing);

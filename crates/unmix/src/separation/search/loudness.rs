@@ -50,8 +50,6 @@ fn loudness<'a>(values: impl Iterator<Item = &'a f32>) -> Array1<f32> {
 
 #[cfg(test)]
 mod tests {
-    use std::ops::ControlFlow;
-
     use ndarray::Array2;
     use rand::{RngExt, SeedableRng};
     use rand_chacha::ChaCha8Rng;
@@ -73,10 +71,9 @@ mod tests {
         let sources = Array2::from_shape_fn((8000, 16), |(row, column)| {
             gain(row, column) * rng.sample::<f64, _>(StandardNormal)
         });
-        let (threads, mut go_on) = (Threads::default(), |_| ControlFlow::Continue(()));
-        let white = Whitening::default()
-            .run(&sources, &[], &threads, &mut Monitor::new(&mut go_on))
-            .unwrap();
+        let threads = Threads::default();
+        let white =
+            Whitening::default().run(&sources, &[], &threads, &mut Monitor::unwatched()).unwrap();
         let (signals, unmixing) = (Signals::new(&white, &threads).unwrap(), Array2::eye(16));
         let mut model = Densities::new(&signals, Share::all(&signals), Detail::Broad);
         model.learn(&unmixing);

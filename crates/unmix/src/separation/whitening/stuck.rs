@@ -49,10 +49,11 @@ pub(super) fn rows(
             values.clone().any(|(value, channel)| channel.stuck.contains(value))
                 && !values.all(|(&value, channel)| value == channel.centre)
         });
-        Ok(faulty.map(|(row, _)| row).collect::<Vec<_>>())
+        Result::Ok(faulty.map(|(row, _)| row).collect::<Vec<_>>())
     };
-    let blocks = threads.map(live.len() * channels.len(), 0..live.len().div_ceil(size), in_block);
-    let rows = blocks.into_iter().collect::<Result<Vec<_>>>()?.concat();
+    let blocks =
+        threads.try_map(live.len() * channels.len(), 0..live.len().div_ceil(size), in_block);
+    let rows = blocks?.concat();
     if 2 * rows.len() > live.len() {
         return Ok(Vec::new());
     }

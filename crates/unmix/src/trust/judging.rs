@@ -2,11 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use super::{Fit, Ica, in_white_space, spikes};
+use super::{Trust, judge};
 use crate::examples::example;
 use crate::progress::Monitor;
-use crate::separation::whitening::Whitening;
-use crate::{Error, Progress, Result, Samples, Stage, Threads, Trust, Unmixing, trust};
+use crate::separation::{Whitening, in_white_space, spikes};
+use crate::{Error, Fit, Ica, Progress, Result, Samples, Stage, Threads, Unmixing};
 
 impl Ica {
     /// As [`Self::fit_with_progress`] and then [`Self::trust`], but it reads the samples only for
@@ -29,7 +29,7 @@ impl Ica {
         let outputs = in_white_space(&fit.unmixing.components(), &white)?;
         let mut progress = while_judging(progress);
         let monitor = &mut Monitor::new(&mut progress);
-        Ok((fit, trust::judge(&white, &outputs, self.method, &threads, monitor)?))
+        Ok((fit, judge(&white, &outputs, self.method, &threads, monitor)?))
     }
 
     /// Judges each component of `unmixing` on `samples`, which are normally the ones that it was
@@ -96,7 +96,7 @@ impl Ica {
             white = whitening.run(samples, &spikes, &threads, &mut monitor).map_err(mismatch)?;
         }
         let outputs = in_white_space(&components, &white).map_err(mismatch)?;
-        trust::judge(&white, &outputs, self.method, &threads, &mut monitor)
+        judge(&white, &outputs, self.method, &threads, &mut monitor)
     }
 }
 
