@@ -16,10 +16,8 @@ from sklearn.utils.validation import validate_data
 from unmix import _core
 
 # The core reads these types in place, and names the row and channel of a NaN itself.
-_ARRAY: dict[str, Any] = {
-    "dtype": [np.float64, np.float32, np.int32, np.int16],
-    "ensure_all_finite": False,
-}
+_TYPES = [np.float64, np.float32, np.int32, np.int16]
+_ARRAY: dict[str, Any] = {"dtype": _TYPES, "ensure_all_finite": False}
 
 Rows = Sequence[int]
 Stretches = Sequence[tuple[int, int]]
@@ -105,7 +103,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     def _samples(self, X: ArrayLike, reset: bool = False) -> NDArray[Any]:
         # scikit-learn's conversion takes longer than a small fit, and such an array needs none.
-        is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype == np.float64
+        is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype in _TYPES
         samples: NDArray[Any] = validate_data(
             self, _unmasked(X), reset=reset, skip_check_array=is_ready, **_ARRAY
         )

@@ -1,6 +1,7 @@
 //! A few columns of a block with each one's values side by side, as they are converted fastest.
 
-use ndarray::{ArrayView2, ArrayViewMut2};
+use ndarray::{ArrayView2, ArrayViewMut2, aview2};
+use unmix::Samples;
 
 /// A row of a panel fills a cache line, and the whole stays in the first cache.
 pub(super) const COLUMNS: usize = 8;
@@ -13,18 +14,9 @@ impl Panel {
         Self([[0.0; ROWS]; COLUMNS])
     }
 
-    pub fn copy_to(&self, mut part: ArrayViewMut2<'_, f64>) {
-        let rows = part.nrows();
-        if part.ncols() < COLUMNS || part.strides()[1] != 1 {
-            for (mut column, values) in part.columns_mut().into_iter().zip(&self.0) {
-                column.assign(&ndarray::aview1(&values[..rows]));
-            }
-            return;
-        }
-        for (mut row, at) in part.outer_iter_mut().zip(0..ROWS) {
-            let values: [f64; COLUMNS] = std::array::from_fn(|column| self.0[column][at]);
-            row.as_slice_mut().expect(CONTIGUOUS).copy_from_slice(&values);
-        }
+    pub fn copy_to(&self, part: ArrayViewMut2<'_, f64>) {
+        let columns = aview2(&self.0[..part.ncols()]).reversed_axes();
+        columns.read(0, part).expect("an array is read without fail");
     }
 
     pub fn copy_from(&mut self, part: ArrayView2<'_, f64>) {
@@ -36,10 +28,8 @@ impl Panel {
             return;
         }
         for (row, at) in part.outer_iter().zip(0..ROWS) {
-            let values = &row.to_slice().expect(CONTIGUOUS)[..COLUMNS];
+            let values = &row.to_slice().expect("its stride is 1")[..COLUMNS];
             self.0.iter_mut().zip(values).for_each(|(column, &value)| column[at] = value);
         }
     }
 }
-
-const CONTIGUOUS: &str = "the stride along a row is 1";

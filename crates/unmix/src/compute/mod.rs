@@ -1,6 +1,7 @@
 //! Vector kernels, linear algebra and threads.
 
 mod columns;
+mod copying;
 mod elementary;
 mod hermitian;
 mod kernels;
@@ -12,6 +13,7 @@ mod threads;
 mod tile;
 
 pub(crate) use columns::{column_reaches, column_sums, shift_and_scale};
+pub(crate) use copying::copy_block;
 pub(crate) use elementary::{exponential, logarithm};
 pub(crate) use hermitian::hermitian_eigen;
 pub(crate) use kernels::{

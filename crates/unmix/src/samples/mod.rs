@@ -8,7 +8,7 @@ pub use high_pass::HighPass;
 use ndarray::{Array2, ArrayBase, ArrayRef2, ArrayViewMut2, Axis, Data, Ix2, s};
 pub(crate) use stretches::Stretches;
 
-use crate::compute::{Kernels, column_sums, large_vec};
+use crate::compute::{column_sums, copy_block, large_vec};
 use crate::examples::example;
 use crate::{Error, Result, Threads};
 
@@ -105,16 +105,8 @@ impl<S: Data<Elem: Sample> + Sync> Samples for ArrayBase<S, Ix2> {
         self.dim()
     }
 
-    fn read(&self, first: usize, mut block: ArrayViewMut2<'_, f64>) -> Result<()> {
-        let rows = self.slice(s![first..first + block.nrows(), ..]);
-        if let (Some(to), Some(from)) = (block.as_slice_mut(), rows.as_slice()) {
-            Kernels::best().vectorise(
-                #[inline(always)]
-                || to.iter_mut().zip(from).for_each(|(to, &from)| *to = from.into()),
-            );
-        } else {
-            block.zip_mut_with(&rows, |to, &from| *to = from.into());
-        }
+    fn read(&self, first: usize, block: ArrayViewMut2<'_, f64>) -> Result<()> {
+        copy_block(self.slice(s![first..first + block.nrows(), ..]), block);
         Ok(())
     }
 }

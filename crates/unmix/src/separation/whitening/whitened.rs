@@ -5,8 +5,8 @@ use std::ops::Range;
 use ndarray::{Array1, Array2, ArrayViewMut2};
 
 use super::{Glitch, Whitening};
-use crate::compute::Tile;
 use crate::compute::linalg::product;
+use crate::compute::{Tile, copy_block};
 use crate::progress::Monitor;
 use crate::samples::Stretches;
 use crate::{Notice, Result, Samples, Threads};
@@ -103,9 +103,9 @@ impl Samples for Whitened {
         (self.rows(), self.dimensions())
     }
 
-    fn read(&self, first: usize, mut block: ArrayViewMut2<'_, f64>) -> Result<()> {
+    fn read(&self, first: usize, block: ArrayViewMut2<'_, f64>) -> Result<()> {
         let excerpt = self.excerpt(first..first + block.nrows());
-        block.zip_mut_with(&excerpt.view().t(), |double, &single| *double = f64::from(single));
+        copy_block(excerpt.view().t(), block);
         Ok(())
     }
 
