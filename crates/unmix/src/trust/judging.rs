@@ -9,8 +9,8 @@ use crate::separation::{Whitening, in_white_space, spikes};
 use crate::{Error, Fit, Ica, Progress, Result, Samples, Stage, Threads, Unmixing};
 
 impl Ica {
-    /// As [`Self::fit_with_progress`] and then [`Self::trust`], but it reads the samples only for
-    /// the fit.
+    /// As [`Self::fit_with_progress`] and then [`Self::trust`], but samples of full rank are
+    /// read only for the fit.
     ///
     /// ```
     #[doc = example!(recording)]
@@ -26,6 +26,11 @@ impl Ica {
     ) -> Result<(Fit, Trust)> {
         let threads = Threads::new(self.options.threads);
         let (fit, white) = self.separate(samples, &threads, &mut Monitor::new(progress))?;
+        // Fewer dimensions are judged within their own span, and without any padding.
+        if white.dimensions() < samples.size().1 {
+            drop(white);
+            return self.trust_with_progress(&fit.unmixing, samples, progress).map(|it| (fit, it));
+        }
         let outputs = in_white_space(&fit.unmixing.components(), &white)?;
         let mut progress = while_judging(progress);
         let monitor = &mut Monitor::new(&mut progress);

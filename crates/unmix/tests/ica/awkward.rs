@@ -171,7 +171,12 @@ fn padding_in_a_dimension_of_its_own_counts_towards_the_rank() {
         concatenate![Axis(1), padded, padded.slice(s![.., ..1]), Array2::ones((ROWS + 100, 1))];
     let fit = Ica::new().fit(&spare).unwrap();
     assert_eq!(fit.rank, Some(5));
-    assert_eq!(Ica::new().trust(&fit.unmixing, &spare).unwrap().components.len(), 5);
+    let trust = Ica::new().trust(&fit.unmixing, &spare).unwrap();
+    assert_eq!(trust.components.len(), 5);
+
+    let mut go_on = |_| std::ops::ControlFlow::Continue(());
+    let at_once = Ica::new().fit_and_judge(&spare, &mut go_on).unwrap().1;
+    assert_eq!((at_once.rows, at_once.dependence), (trust.rows, trust.dependence));
 }
 
 #[test]
