@@ -1,7 +1,7 @@
 //! What the order of the samples adds.
 
 use ndarray::{Array2, Axis, s};
-use unmix::{Fit, Ica, Method, Samples, WithBreaks};
+use unmix::{Fit, HighPass, Ica, Method, Samples, Verdict, WithBreaks};
 
 use crate::mixtures::{Draw, Law, VARIED, resonant_mixture};
 
@@ -108,4 +108,17 @@ fn a_few_cycles_of_periodic_signals_are_separated() {
         let mixture = Draw::new(seed).mix(&sources);
         assert!(mixture.worst_leak(&fit(&mixture.recording)) < 0.02, "seed {seed}");
     }
+}
+
+#[test]
+fn a_filter_that_colours_all_sources_alike_leaves_them_to_their_densities() {
+    let mut draw = Draw::new(4);
+    let sources = draw.sources(&[Law::Laplace; 4], 30_000);
+    let mixture = draw.mix(&sources);
+    let ica = Ica::new().method(Method::Temporal).high_pass(HighPass::new(1.0, 100.0).unwrap());
+    let fit = ica.fit(&mixture.recording).unwrap();
+    let transfer = fit.unmixing.components().dot(&mixture.mixing).pow2();
+    assert!(transfer.rows().into_iter().all(|row| row.iter().any(|&it| it > 0.99 * row.sum())));
+    let trust = ica.trust(&fit.unmixing, &mixture.recording).unwrap();
+    assert!(trust.components.iter().all(|it| it.verdict == Verdict::Reliable));
 }

@@ -20,6 +20,8 @@ pub(crate) struct Spectrogram {
     /// One over the spectrum, for each bin.
     precisions: Vec<f32>,
     cells: StudentCells,
+    /// The plain mean square in each bin, smoothed.
+    pub powers: Vec<f32>,
     /// Nats a coefficient at unit variance, with a penalty for the spectrum's own degrees of freedom.
     pub entropy_rate: f64,
     /// The surprise of a coefficient, less the part that depends on its value.
@@ -34,12 +36,13 @@ impl Spectrogram {
         let mut model = Self {
             precisions: vec![1.0; bins],
             cells: gaussian,
+            powers: Vec::new(),
             entropy_rate: 0.0,
             base_surprise: 0.0,
         };
         model.refit_spectrum(values, frames, floor);
-        let variance =
-            model.precisions.iter().map(|precision| precision.recip()).sum::<f32>() / bins as f32;
+        model.powers = model.precisions.iter().map(|precision| precision.recip()).collect();
+        let variance = model.powers.iter().sum::<f32>() / bins as f32;
         for round in 0..ROUNDS {
             // The first spectrum is Gaussian, and so too rough to choose a size by.
             let sizes = if round == 1 { &SIZES[..] } else { &[model.cells.size] };

@@ -31,6 +31,13 @@ pub(crate) fn assess(
     let models = Models::new(&signals, method, unmixing)?;
     let mut model = models.of(Share::all(&signals), Detail::Sharp);
     model.learn(unmixing);
+    let is_told_by_density =
+        |&(output, nats): &(usize, f64)| model.densities()[output].negentropy > nats;
+    model.by_density =
+        model.twins().into_iter().filter(is_told_by_density).map(|it| it.0).collect();
+    if !model.by_density.is_empty() {
+        model.learn(unmixing);
+    }
     let gaussian = model.gaussian();
     Ok(Assessment {
         error_variances: model.error_variances(unmixing),

@@ -58,6 +58,7 @@ pub(crate) struct Solution {
     contrast: f64,
     negentropies: Array1<f64>,
     described_by_density: Vec<usize>,
+    twins: Vec<(usize, f64)>,
     multimodal: Vec<usize>,
     has_spikes: bool,
 }
@@ -79,12 +80,8 @@ pub(crate) fn minimise_mutual_information(
     };
     let near = search.approach(start)?;
     search.models.choose_frames(&near);
-    let mut best = search.sharpen(near)?;
-    while best.converged
-        && let Some(lower) = search.escape_from(&best)?
-    {
-        best = lower;
-    }
+    let best = search.settle(near)?;
+    let best = search.part_twins(&best)?.unwrap_or(best);
     // Independent signals are independent at each instant too. A few cycles of a periodic signal
     // fill too few bins for a spectrogram to see that, and then the densities know better.
     let count = best.unmixing.nrows();
@@ -182,9 +179,35 @@ impl Search<'_, '_> {
             gaussian: count > 1 && model.gaussian().len() == count,
             negentropies: model.densities().iter().map(|density| density.negentropy).collect(),
             described_by_density: model.described_by_density(),
+            twins: model.twins(),
             multimodal: model.multimodal(),
             has_spikes: model.densities().iter().any(LogSpline::is_spiky),
         })
+    }
+
+    /// Sharpens, and then escapes for as long as that leads lower.
+    fn settle(&mut self, near: Array2<f64>) -> Result<Solution> {
+        let mut best = self.sharpen(near)?;
+        while best.converged
+            && let Some(lower) = self.escape_from(&best)?
+        {
+            best = lower;
+        }
+        Ok(best)
+    }
+
+    /// Sources with one spectrum stay mixed under spectrograms, however well those fit. This is the
+    /// solution with such outputs left to their densities, if that is clearly better.
+    fn part_twins(&mut self, mixed: &Solution) -> Result<Option<Solution>> {
+        if !mixed.converged || mixed.twins.len() < 2 {
+            return Ok(None);
+        }
+        let (twins, needed): (Vec<_>, Vec<_>) = mixed.twins.iter().copied().unzip();
+        self.models.by_density = twins;
+        let near = self.approach(mixed.unmixing.clone())?;
+        let parted = self.settle(near)?;
+        let saving = mixed.information_at_an_instant() - parted.information_at_an_instant();
+        Ok((parted.converged && saving > needed.iter().sum()).then_some(parted))
     }
 
     /// A lower minimum, if one can be found.
@@ -226,12 +249,14 @@ struct Models<'a> {
     signals: &'a Signals<'a>,
     framing: Option<Framing<'a>>,
     spectra: Option<Spectra>,
+    /// The outputs that get no spectrogram.
+    by_density: Vec<usize>,
 }
 
 impl<'a> Models<'a> {
     fn new(signals: &'a Signals<'a>, method: Method, unmixing: &ArrayRef2<f64>) -> Result<Self> {
         let framing = (method == Method::Temporal).then(|| Framing::new(signals)).transpose()?;
-        let mut models = Self { signals, framing, spectra: None };
+        let mut models = Self { signals, framing, spectra: None, by_density: Vec::new() };
         models.choose_frames(unmixing);
         Ok(models)
     }
@@ -248,6 +273,8 @@ impl<'a> Models<'a> {
     }
 
     fn of(&self, share: Share<'a>, detail: Detail) -> Sources<'_> {
-        Sources::new(self.signals, self.spectra.as_ref(), share, detail)
+        let mut sources = Sources::new(self.signals, self.spectra.as_ref(), share, detail);
+        sources.by_density.clone_from(&self.by_density);
+        sources
     }
 }

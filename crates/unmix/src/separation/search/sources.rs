@@ -1,21 +1,24 @@
 //! The model of all sources: each by its density, or by its spectrogram where that fits better.
 
-use std::f64::consts::{E, PI};
-
 use ndarray::{Array1, Array2, ArrayRef2};
 
-use super::densities::Densities;
+use super::densities::{Densities, evidence_by_chance};
 use super::model::{Evaluation, SourceModel};
 use super::share::Share;
 use super::signals::Signals;
-use super::temporal::{Spectra, Spectrograms};
+use super::temporal::{GAUSSIAN_ENTROPY, Spectra, Spectrograms};
 use crate::density::{Detail, LogSpline};
+
+/// Nats. A spectrogram that is no more distinct than this hardly tells its output from another.
+const TWIN: f64 = 0.015;
 
 pub(super) struct Sources<'a> {
     densities: Densities<'a>,
     spectrograms: Option<Spectrograms<'a>>,
     /// For each output, whether its spectrogram describes it.
     timed: Vec<bool>,
+    /// The outputs that are left to their densities in any case.
+    pub by_density: Vec<usize>,
     effective_samples: Array1<f64>,
     /// Spectrograms leave no saddles, so the smooth descent need not go as far for them.
     discount: f64,
@@ -33,6 +36,7 @@ impl<'a> Sources<'a> {
             densities: Densities::new(signals, share, detail),
             spectrograms: spectra.map(|spectra| Spectrograms::new(signals, spectra)),
             timed: Vec::new(),
+            by_density: Vec::new(),
             discount: if detail == Detail::Sharp { 1.0 } else { 10.0 },
             effective_samples: Array1::zeros(0),
         }
@@ -53,6 +57,19 @@ impl<'a> Sources<'a> {
 
     pub fn multimodal(&self) -> Vec<usize> {
         self.untimed(self.densities.multimodal())
+    }
+
+    /// The outputs whose spectrograms are much like another's, each with the nats that its density
+    /// would have to save to tell it apart better.
+    pub fn twins(&self) -> Vec<(usize, f64)> {
+        let Some(spectrograms) = self.spectrograms_in_use() else { return Vec::new() };
+        let evidence = evidence_by_chance(self.timed.len()) / 2.0;
+        let by_chance = evidence / self.densities.effective_samples();
+        // A short recording's spectra differ by their noise.
+        let most = TWIN + 3.0 * evidence / spectrograms.coefficients() as f64;
+        let distinctions = spectrograms.distinctions().into_iter().enumerate();
+        let twins = distinctions.filter(|&(output, nats)| self.timed[output] && nats < most);
+        twins.map(|(output, nats)| (output, nats.max(0.0) + by_chance[output])).collect()
     }
 
     /// The expected power of source j in output i, over that of its own source.
@@ -90,10 +107,10 @@ impl SourceModel for Sources<'_> {
         let Some(spectrograms) = &mut self.spectrograms else { return };
         spectrograms.learn(unmixing);
         let samples = spectrograms.coefficients() as f64;
-        let by_chance = super::densities::evidence_by_chance(unmixing.nrows()) / (2.0 * samples);
+        let by_chance = evidence_by_chance(unmixing.nrows()) / (2.0 * samples);
         for (output, rate) in spectrograms.entropy_rates().into_iter().enumerate() {
-            let gaussian = (2.0 * PI * E).ln() / 2.0;
-            if rate < gaussian - self.densities.sources()[output].negentropy.max(by_chance) {
+            let saving = self.densities.sources()[output].negentropy.max(by_chance);
+            if rate < GAUSSIAN_ENTROPY - saving && !self.by_density.contains(&output) {
                 (self.timed[output], self.effective_samples[output]) =
                     (true, samples / self.discount);
             }

@@ -12,7 +12,8 @@ pub(super) use spectra::Spectra;
 
 use super::model::Evaluation;
 use super::signals::Signals;
-use crate::compute::{Kernels, Lanes, ROW_GROUP, Tile, batches};
+use crate::compute::linalg::product;
+use crate::compute::{Kernels, Lanes, ROW_GROUP, Tile, batches, logarithm};
 use crate::density::{BAND, Spectrogram};
 
 /// Frame lengths double from one band to this.
@@ -25,6 +26,8 @@ const OUTPUTS_TO_CHOOSE: usize = 8;
 const MOST_LEARNED: usize = 1 << 18;
 /// The power, beside a variance of 1, that float32 arithmetic leaves in silence.
 const SILENCE: f64 = 1e-11;
+/// ½ ln 2πe: the nats of white Gaussian noise at unit variance.
+pub(super) const GAUSSIAN_ENTROPY: f64 = 1.418_938_533_204_672_7;
 
 /// Chooses frames for the outputs of an unmixing.
 pub(super) struct Framing<'a> {
@@ -96,6 +99,25 @@ impl<'a> Spectrograms<'a> {
             .iter()
             .map(|source| self.spectra.with_empty_bands(source.entropy_rate))
             .collect()
+    }
+
+    /// The nats that each output's spectrogram saves over Gaussian noise with the spectrum of the
+    /// most similar other. What they share, such as the mark of a filter, cannot part them.
+    pub fn distinctions(&self) -> Array1<f64> {
+        let (count, bins) = (self.sources.len(), self.spectra.bins());
+        let power = |(output, bin): (usize, usize)| self.sources[output].powers[bin];
+        let powers = Array2::from_shape_fn((count, bins), |at| f64::from(power(at)));
+        let ratios = product(&powers, &powers.recip().t());
+        let logs =
+            powers.map_axis(Axis(1), |row| row.iter().map(|&it| logarithm(it as f32)).sum::<f32>());
+        let of_output = |own: usize| {
+            let spread = |other| ratios[(own, other)].ln() + f64::from(logs[other]) / bins as f64;
+            let least =
+                (0..count).filter(|&it| it != own).map(spread).fold(f64::INFINITY, f64::min);
+            let borrowed = GAUSSIAN_ENTROPY + (least - powers.row(own).sum().ln()) / 2.0;
+            borrowed - self.sources[own].entropy_rate
+        };
+        (0..count).map(of_output).collect()
     }
 
     pub fn learn(&mut self, unmixing: &ArrayRef2<f64>) {
