@@ -2,6 +2,11 @@
 
 use std::fmt;
 
+use ndarray::ArrayRef2;
+
+/// Two sources whose dependence is above this are still mixed.
+const MIXED: f64 = 0.1;
+
 /// Something that a fit found in its data, or did about it. Rows and channels count from 0.
 ///
 /// ```
@@ -39,11 +44,22 @@ pub enum Notice {
     FewerSources { sources: usize, channels: usize },
     /// The channels hold delayed copies of the sources, which curves and a matrix cannot separate.
     Delayed,
+    /// These `components`, of this many in `all`, still depend on another.
+    StillMixed { components: Vec<usize>, all: usize },
     /// The search stopped at its limit of `iterations`.
     NotConverged { iterations: usize },
 }
 
 impl Notice {
+    /// Names the components that are still mixed, by the `dependence` of each pair.
+    pub(crate) fn of_dependence(dependence: &ArrayRef2<f64>) -> Option<Self> {
+        let all = dependence.nrows();
+        let is_mixed =
+            |&k: &usize| (0..all).any(|other| other != k && dependence[(k, other)] > MIXED);
+        let components = Vec::from_iter((0..all).filter(is_mixed));
+        (!components.is_empty()).then_some(Self::StillMixed { components, all })
+    }
+
     /// The message, with these names in place of channel numbers.
     ///
     /// ```
@@ -107,6 +123,17 @@ impl Notice {
                 "the channels hold delayed copies of the sources, as microphones in a \
                               room do, so no curves were kept: use the convolutive method"
                     .to_owned()
+            }
+            Self::StillMixed { components, all } => {
+                let mixed = counted("component", components.iter().map(usize::to_string));
+                let advice = match all {
+                    ..=2 => String::new(),
+                    _ => format!(
+                        ": if there are fewer than {all} sources, ask for that many components \
+                         (--components, or n_components in Python)"
+                    ),
+                };
+                format!("{mixed} are still mixed, with a dependence above {MIXED}{advice}")
             }
             Self::NotConverged { iterations } => {
                 format!("the fit did not converge in {iterations} iterations")

@@ -170,6 +170,46 @@ fn quiet_microphones_and_those_close_to_a_source_are_kept() {
 }
 
 #[test]
+fn a_microphone_that_drops_out_costs_only_those_rows() {
+    let (room, mut draw) = (Room::new(16, 2, 2, 2 * ROWS), Draw::new(0));
+    let early = Room(room.0.iter().map(|heard| heard.slice(s![..ROWS, ..]).to_owned()).collect());
+    for (floor, rows) in [(0.0, 14_000), (1e-3, 14_000), (0.0, 1000)] {
+        let mut recording = room.recording();
+        recording.slice_mut(s![26_000..26_000 + rows, 1]).mapv_inplace(|_| floor * draw.normal());
+        let (fit, found) = separate(ConvolutiveIca::new(RATE), &recording);
+        let worst = early.worst_error(&found.slice(s![..ROWS, ..]), 0);
+        assert!(worst < 0.03, "{floor}, {rows}: {worst}");
+        let [Notice::StuckChannels { channels, rows: lost }] = &fit.notices[..] else {
+            panic!("{:?}", fit.notices)
+        };
+        assert!(channels == &[1] && lost.abs_diff(rows) < 1000, "{lost} of {rows}");
+    }
+}
+
+#[test]
+fn close_microphones_keep_the_turns_of_the_other_speaker() {
+    for (bleed, floor) in
+        [([0.0; 2], 0.0), ([0.0; 2], 1e-3), ([0.0, 0.03], 1e-3), ([1e-3, 1.0], 0.0)]
+    {
+        let (mut room, mut draw) = (Room::new(17, 2, 2, ROWS), Draw::new(0));
+        for (source, heard) in room.0.iter_mut().enumerate() {
+            heard.slice_mut(s![source * ROWS / 2..(source + 1) * ROWS / 2, ..]).fill(0.0);
+            heard.column_mut(1 - source).mapv_inplace(|it| it * bleed[source]);
+        }
+        let recording = room.recording().mapv(|it| it + floor * draw.normal());
+        let fit = ConvolutiveIca::new(RATE).fit(&recording).unwrap();
+        assert!(fit.notices.is_empty(), "{bleed:?}, {floor}: {:?}", fit.notices);
+    }
+}
+
+#[test]
+fn sources_that_are_split_over_spare_microphones_are_named() {
+    let fit = ConvolutiveIca::new(RATE).fit(&Room::new(3, 2, 5, ROWS).recording()).unwrap();
+    assert!(matches!(fit.notices[..], [Notice::StillMixed { all: 5, .. }]), "{:?}", fit.notices);
+    assert!(fit.notices[0].to_string().contains("--components"));
+}
+
+#[test]
 fn long_silence_or_hiss_changes_neither_the_frames_nor_the_result() {
     let (room, mut draw) = (Room::new(14, 2, 2, 6000), Draw::new(0));
     let (alone, found) = separate(ConvolutiveIca::new(RATE), &room.recording());

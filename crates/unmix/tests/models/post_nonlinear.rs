@@ -52,6 +52,31 @@ fn distorted_mixtures_come_apart() {
 }
 
 #[test]
+fn sensors_that_are_flat_about_zero_are_straightened() {
+    let sensors: [fn(f64) -> f64; 3] = [|v| v.powi(3), |v| v.powi(3) + 0.1 * v, |v| v * v.abs()];
+    let mixing = array![[2.0, 1.0, 1.0], [-1.0, 2.0, 1.0], [1.0, -1.0, 2.0]];
+    for (seed, sensor) in (0..).zip(sensors) {
+        for count in [2, 3] {
+            let sources = Draw::new(seed).sources(&vec![Law::Uniform; count], 5000);
+            let mixed = sources.dot(&mixing.slice(s![..count, ..count])) / 3f64.sqrt();
+            let (fit, found) = separate(&mixed.mapv(sensor));
+            let worst = worst_error(&sources, &found);
+            assert!(worst < 0.02 && fit.notices.is_empty(), "{seed}, {count}: {worst}");
+        }
+    }
+}
+
+#[test]
+fn outputs_that_stay_dependent_are_named() {
+    let mut draw = Draw::new(12);
+    let centres = array![[0.0, 0.0], [4.0, 1.0], [1.0, 4.0], [-3.0, 2.0], [-1.0, -4.0]];
+    let chosen = Vec::from_iter((0..2000).map(|_| (1e6 * draw.normal().abs()) as usize % 5));
+    let clusters = centres.select(Axis(0), &chosen).mapv(|value| value + 0.5 * draw.normal());
+    let (fit, _) = separate(&clusters);
+    assert!(fit.notices.contains(&Notice::StillMixed { components: vec![0, 1], all: 2 }));
+}
+
+#[test]
 fn a_linear_mixture_keeps_straight_curves_and_the_linear_result() {
     for seed in 0..4 {
         let recording = Draw::new(seed).mixture(&VARIED[seed as usize % 2..], 3000).recording;
@@ -129,6 +154,20 @@ fn three_sources_on_four_channels_all_come_back() {
     let (fit, found) = separate(&recording);
     assert!(fit.notices.contains(&Notice::FewerSources { sources: 3, channels: 4 }));
     assert!(found.ncols() == 3 && worst_error(&sources, &found) < 0.01);
+}
+
+#[test]
+fn two_sources_on_four_straight_channels_come_back() {
+    let mut draw = Draw::new(5);
+    let sources = draw.sources(&[Law::Uniform; 2], 3000);
+    let recording = sources.dot(&draw.mixing(4, 2).t());
+    let (fit, found) = separate(&recording);
+    assert_eq!(fit.notices, [Notice::LowRank { rank: 2, channels: 4 }]);
+    assert!(found.ncols() == 2 && worst_error(&sources, &found) < 0.01);
+
+    let bent = sources.dot(&array![[2.0, 1.0], [-1.0, 2.0]]).powi(3);
+    let with_their_sum = bent.dot(&array![[1.0, 0.0, 1.0], [0.0, 1.0, 1.0]]);
+    assert!(matches!(PostNonlinearIca::new().fit(&with_their_sum), Err(Error::Redundant(None))));
 }
 
 #[test]

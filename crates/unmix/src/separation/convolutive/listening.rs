@@ -63,7 +63,7 @@ impl Listener<'_> {
         samples: &dyn Samples,
         monitor: &mut Monitor<'_>,
     ) -> Result<(Channels, FrameSpectra, Vec<bool>)> {
-        let Sounding { stretches, varies } =
+        let Sounding { stretches, varies, notice } =
             Sounding::find(samples, &self.stretches, self.rate, self.threads)?;
         let transform = ShortTime::new(frames::length(self.rate, stretches.len())?);
         let frames = Frames::to_fit(&stretches, &transform);
@@ -78,7 +78,7 @@ impl Listener<'_> {
             gain,
             mean: white.mean,
             deviations: white.deviations,
-            notices: relevant(white.notices),
+            notices: relevant(white.notices).into_iter().chain(notice).collect(),
             stretches,
         };
         drop(white.tiles);

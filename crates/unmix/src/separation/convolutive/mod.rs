@@ -24,6 +24,7 @@ let ica = unmix::ConvolutiveIca::new(1000.0);"
 
 mod bin;
 mod directions;
+mod dropouts;
 mod filtering;
 mod frames;
 mod listening;
@@ -156,19 +157,21 @@ impl ConvolutiveIca {
             bins.iter().map(|bin| bin.mixing[(reference, source)].norm_sqr()).sum::<f64>()
         });
         let order = most_first(powers.iter().copied());
-        let Channels { mean, deviations, gain, stretches, notices, .. } = channels;
+        let Channels { mean, deviations, gain, stretches, mut notices, .. } = channels;
         let components = Array3::from_shape_fn((bins.len(), count, gain.len()), |(bin, k, c)| {
             bins[bin].unmixing[(order[k], c)] * gain[c]
         });
         let mixing = Array3::from_shape_fn((bins.len(), gain.len(), count), |(bin, c, k)| {
             bins[bin].mixing[(c, order[k])] * deviations[c]
         });
+        let dependence = spectra.dependence().select(Axis(0), &order).select(Axis(1), &order);
+        notices.extend(Notice::of_dependence(&dependence));
         Ok(ConvolutiveFit {
             unmixing: ConvolutiveUnmixing::from_parts(
                 components, mixing, mean, reference, self.rate,
             )?,
             variance_explained: powers.select(Axis(0), &order) / powers.sum(),
-            dependence: spectra.dependence().select(Axis(0), &order).select(Axis(1), &order),
+            dependence,
             iterations,
             fitted_rows: stretches.runs().to_vec(),
             notices,

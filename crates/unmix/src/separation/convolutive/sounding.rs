@@ -4,17 +4,18 @@ use std::ops::Range;
 
 use ndarray::{Array1, Array2, ArrayRef1, Axis, s};
 
+use super::dropouts;
 use crate::samples::{Stretches, check_finite, rows_in_a_block};
-use crate::{Result, Samples, Threads};
+use crate::{Notice, Result, Samples, Threads};
 
 /// Levels are measured over moments of this many seconds, and of at least this many rows.
 const MOMENT: (f64, usize) = (0.032, 128);
 /// A pause of fewer moments is part of the sound. A click of fewer does not set what is loud.
-const PHRASE: usize = 32;
+pub(super) const PHRASE: usize = 32;
 /// The share of the loud level below which nothing counts as sound: 40 dB down.
 const FAINT: f64 = 0.01;
 /// Levels within this factor of each other are those of a steady noise.
-const STEADY: f64 = 2.0;
+pub(super) const STEADY: f64 = 2.0;
 /// A steady sound of fewer moments may be one source while the others rest, which tells much.
 const LULL: usize = 4 * PHRASE;
 
@@ -22,10 +23,13 @@ pub(super) struct Sounding {
     pub stretches: Stretches,
     /// For each channel, whether its level changes at all. That of a dead input does not.
     pub varies: Vec<bool>,
+    /// What was left out because a channel dropped out.
+    pub notice: Option<Notice>,
 }
 
 impl Sounding {
-    /// The `stretches` less their long pauses, in which no channel that varies holds sound.
+    /// The `stretches` less their long pauses, in which no channel that varies holds sound, and
+    /// less the dropouts of single channels.
     pub fn find(
         samples: &dyn Samples,
         stretches: &Stretches,
@@ -42,7 +46,17 @@ impl Sounding {
         let long = paused.chunk_by(|at, next| at + 1 == *next).filter(|run| run.len() >= PHRASE);
         // The moments at either end are kept, for what fades in them.
         let rows = |run: &[usize]| stretches.rows_at(run[1] * moment..run[run.len() - 1] * moment);
-        Ok(Self { stretches: stretches.without(long.flat_map(rows)), varies })
+        let sounding = stretches.without(long.flat_map(rows));
+
+        let (mut channels, gaps): (Vec<_>, Vec<_>) = dropouts::find(&levels).into_iter().unzip();
+        channels.dedup();
+        let positions =
+            |gap: Range<usize>| gap.start * moment..stretches.len().min(gap.end * moment);
+        let heard =
+            sounding.without(gaps.into_iter().flat_map(|it| stretches.rows_at(positions(it))));
+        let rows = sounding.len() - heard.len();
+        let notice = (rows > 0).then_some(Notice::StuckChannels { channels, rows });
+        Ok(Self { stretches: heard, varies, notice })
     }
 }
 
@@ -87,6 +101,11 @@ fn read_finite(
     Ok(block)
 }
 
+/// The least and the greatest of some `levels`.
+pub(super) fn extremes(levels: &ArrayRef1<f64>) -> (f64, f64) {
+    levels.fold((f64::INFINITY, 0.0), |(least, most), &level| (level.min(least), level.max(most)))
+}
+
 /// Whether one channel pauses in each moment, or `None` if its level never changes.
 fn pauses(levels: &ArrayRef1<f64>) -> Option<Vec<bool>> {
     let mut sorted = levels.to_vec();
@@ -95,9 +114,7 @@ fn pauses(levels: &ArrayRef1<f64>) -> Option<Vec<bool>> {
     let (quiet, loud) = (*sorted.get(few)?, sorted[sorted.len() - 1 - few]);
     let mut pauses: Array1<bool> = levels.mapv(|level| level <= FAINT * loud);
     for (first, lull) in levels.windows(LULL).into_iter().enumerate() {
-        let (least, most) = lull.fold((f64::INFINITY, 0.0), |(least, most), &level| {
-            (level.min(least), level.max(most))
-        });
+        let (least, most) = extremes(&lull);
         if most <= STEADY * least && STEADY * most < loud {
             pauses.slice_mut(s![first..first + LULL]).fill(true);
         }

@@ -78,6 +78,16 @@ pub(super) fn count_sources(point: &Point, signals: &Signals<'_>) -> Result<usiz
     Ok(above(if are_errors { WEAK } else { CURVE_ERROR }))
 }
 
+/// The two outputs that depend on each other most, if that is no accident.
+pub(super) fn most_dependent(
+    point: &Point,
+    signals: &Signals<'_>,
+) -> Result<Option<(usize, usize)>> {
+    let information = Remains::new(&signals.outputs(point), signals.threads)?.information();
+    let pairs = information.indexed_iter().filter(|&(_, &nats)| nats > SOME_DEPENDENCE);
+    Ok(pairs.max_by(|one, other| one.1.total_cmp(other.1)).map(|(pair, _)| pair))
+}
+
 /// The powers of the principal axes of the channels after their `curves`, each at unit variance.
 fn axis_powers(curves: &[Curve], signals: &Signals<'_>) -> Result<Array1<f64>> {
     let corrected = signals.corrected(curves);

@@ -132,9 +132,15 @@ impl PostNonlinearIca {
     ) -> Result<PostNonlinearFit> {
         let (threads, mut monitor) = (Threads::new(self.options.threads), Monitor::new(progress));
         check_channels(samples, MOST_CHANNELS)?;
-        let signals = self.survey(samples, &threads, &mut monitor)?;
+        let (signals, rank) = self.survey(samples, &threads, &mut monitor)?;
         let (knots, linear) = (signals.knots(), Ica::new().threads(self.options.threads));
-        let mixture = find_curves(&signals, &knots, &linear, &mut monitor)?;
+        // Curves would have given each channel a dimension of its own.
+        let channels = signals.channels();
+        let low_rank = (rank < channels).then_some(rank);
+        let mixture = match low_rank {
+            Some(_) => Mixture::Linear,
+            None => find_curves(&signals, &knots, &linear, &mut monitor)?,
+        };
 
         let linear = linear.leave_out(self.options.left_out.clone());
         let mut fit_behind = |curves: &[Curve], linear: Ica| {
@@ -146,21 +152,30 @@ impl PostNonlinearIca {
             Mixture::Linear | Mixture::Delayed => {
                 let straight = Vec::from_iter(knots.iter().map(Knots::straight));
                 let (curves, _) = signals.in_channel_units(&straight)?;
-                let mut fit = fit_behind(&curves, linear.components(self.options.components))?;
+                let components = self.options.components.or(low_rank);
+                let mut fit = fit_behind(&curves, linear.components(components))?;
+                let lost = low_rank.map(|rank| Notice::LowRank { rank, channels });
+                fit.notices.extend(lost.filter(|lost| !fit.notices.contains(lost)));
                 fit.notices.extend(matches!(mixture, Mixture::Delayed).then_some(Notice::Delayed));
                 (curves, fit)
             }
         };
-        conclude(curves, fit, &signals, monitor.progress.iterations)
+        let fit = conclude(curves, fit, &signals, monitor.progress.iterations)?;
+        // Unless one was mixed from the others after they were bent, as an average reference is.
+        if low_rank.is_some() && Notice::of_dependence(&fit.dependence).is_some() {
+            return Err(Error::Redundant(None));
+        }
+        Ok(fit)
     }
 
     /// The rows that a linear fit would begin with: those that are not frozen, clipped or glitches.
+    /// Also returns their rank.
     fn survey<'a>(
         &self,
         samples: &dyn Samples,
         threads: &'a Threads,
         monitor: &mut Monitor<'_>,
-    ) -> Result<Signals<'a>> {
+    ) -> Result<(Signals<'a>, usize)> {
         let (left_out, channels) = (self.options.left_out.clone(), samples.size().1);
         if let Some(asked) = self.options.components.filter(|it| !(1..=channels).contains(it)) {
             return Err(Error::Components { asked, possible: channels });
@@ -168,10 +183,14 @@ impl PostNonlinearIca {
         let white =
             Whitening { left_out, ..Whitening::default() }.run(samples, &[], threads, monitor)?;
         check_rows(white.rows(), LEAST_ROWS)?;
-        if white.dimensions() < channels {
-            return Err(Error::Redundant(white.notices.into_iter().next()));
+        let is_idle = |it: &&Notice| {
+            matches!(it, Notice::FlatChannels { .. } | Notice::DuplicateChannel { .. })
+        };
+        if let Some(cause) = white.notices.iter().find(is_idle) {
+            return Err(Error::Redundant(Some(cause.clone())));
         }
-        Signals::new(samples, &white, &self.options.stretches(samples), threads)
+        let signals = Signals::new(samples, &white, &self.options.stretches(samples), threads)?;
+        Ok((signals, white.dimensions()))
     }
 
     /// The curves that were `found`, in the channels' units, and the matrix for all rows behind them.
@@ -217,6 +236,9 @@ fn conclude(
     let unmixing = PostNonlinearUnmixing::from_parts(curves, unmixing)?;
     let sources = unmixing.sources(&signals.everywhere)?.to_array(signals.threads)?;
     let dependence = Remains::new(&sources, signals.threads)?.dependence();
+    if !notices.contains(&Notice::Delayed) {
+        notices.extend(Notice::of_dependence(&dependence));
+    }
     Ok(PostNonlinearFit {
         unmixing,
         variance_explained,

@@ -1,11 +1,14 @@
 //! The search for the curves that leave the least mutual information.
 
+use std::f64::consts::{FRAC_PI_3, FRAC_PI_6};
 use std::ops::ControlFlow;
+
+use ndarray::Array2;
 
 use super::Curve;
 use super::contrast::Point;
 use super::descent::{Outcome, descend};
-use super::evidence::shows_distortion;
+use super::evidence::{most_dependent, shows_distortion};
 use super::knots::Knots;
 use super::prior::Prior;
 use super::remains::Remains;
@@ -17,6 +20,8 @@ use crate::{Error, Ica, Result};
 /// The nats a sample that another matrix must save, beyond the noise of learning the densities.
 const GAIN_OF_AN_ESCAPE: f64 = 0.01;
 const ESCAPES: usize = 4;
+/// A quarter turn only swaps two outputs, so these leave no angle far from a start.
+const TURNS: [f64; 2] = [FRAC_PI_6, FRAC_PI_3];
 
 /// What the channels turned out to hold.
 pub(super) enum Mixture {
@@ -26,7 +31,7 @@ pub(super) enum Mixture {
     Delayed,
 }
 
-/// Descends from two starts, and takes the mixture as linear unless curves are clearly better.
+/// Descends from several starts, and takes the mixture as linear unless curves are clearly better.
 pub(super) fn find_curves(
     signals: &Signals<'_>,
     knots: &[Knots],
@@ -39,11 +44,15 @@ pub(super) fn find_curves(
     let mut search = Search { signals, linear, monitor };
     let straight = search.without_bending(knots)?;
     let mut near = search.approach(straight.point.clone())?;
-    if let Some(start) = search.separate(knots.iter().map(Knots::gaussianising).collect())? {
-        let other = search.approach(start.point)?;
+    let gaussian = search.separate(knots.iter().map(Knots::gaussianising).collect())?;
+    if let Some(start) = &gaussian {
+        let other = search.approach(start.point.clone())?;
         near = if other.contrast < near.contrast { other } else { near };
     }
-    let bent = search.settle(near.point)?;
+    let mut bent = search.settle(near.point)?;
+    if let Some(start) = gaussian {
+        bent = search.untangle(bent, start.point)?;
+    }
 
     let is_distorted = shows_distortion(&straight, &bent, signals)?;
     let best = if is_distorted { bent } else { straight };
@@ -104,6 +113,34 @@ impl Search<'_, '_> {
         Ok(best)
     }
 
+    /// While two outputs of the `best` depend on each other, descends with them turned: from `start`
+    /// and then from the best itself.
+    ///
+    /// A sensor that is flat about zero piles its samples up there. Each channel then looks like a
+    /// sparse source, and a linear fit leaves them unmixed.
+    fn untangle(&mut self, mut best: Outcome, mut start: Point) -> Result<Outcome> {
+        for round in 0..ESCAPES {
+            if most_dependent(&best.point, self.signals)?.is_none() {
+                break;
+            }
+            let to_beat = best.contrast - GAIN_OF_AN_ESCAPE * self.signals.count as f64;
+            if let Some(pair) = most_dependent(&start, self.signals)? {
+                for angle in TURNS {
+                    let near = self.approach(turned(&start, pair, angle))?;
+                    let next = self.sharpen(near.point)?;
+                    if next.contrast < best.contrast {
+                        best = next;
+                    }
+                }
+            }
+            if round > 0 && best.contrast >= to_beat {
+                break;
+            }
+            start = best.point.clone();
+        }
+        Ok(best)
+    }
+
     /// These `curves` with the matrix that a linear fit finds behind them, unless they have made
     /// one channel a mixture of the others.
     fn separate(&mut self, curves: Vec<Curve>) -> Result<Option<Outcome>> {
@@ -112,6 +149,13 @@ impl Search<'_, '_> {
         let point = Point { curves, unmixing: fit.unmixing.components().to_owned() };
         Ok(point.unmixing.is_square().then(|| Outcome::at(point, self.signals)))
     }
+}
+
+/// The `point` with two of its outputs rotated into each other.
+fn turned(point: &Point, (i, j): (usize, usize), angle: f64) -> Point {
+    let (mut turn, (sin, cos)) = (Array2::eye(point.curves.len()), angle.sin_cos());
+    (turn[(i, i)], turn[(i, j)], turn[(j, i)], turn[(j, j)]) = (cos, sin, -sin, cos);
+    Point { curves: point.curves.clone(), unmixing: turn.dot(&point.unmixing) }
 }
 
 /// Lets a linear fit within this one be cancelled.
