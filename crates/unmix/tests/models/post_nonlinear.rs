@@ -69,11 +69,13 @@ fn sensors_that_are_flat_about_zero_are_straightened() {
 #[test]
 fn outputs_that_stay_dependent_are_named() {
     let mut draw = Draw::new(12);
-    let centres = array![[0.0, 0.0], [4.0, 1.0], [1.0, 4.0], [-3.0, 2.0], [-1.0, -4.0]];
-    let chosen = Vec::from_iter((0..2000).map(|_| (1e6 * draw.normal().abs()) as usize % 5));
-    let clusters = centres.select(Axis(0), &chosen).mapv(|value| value + 0.5 * draw.normal());
-    let (fit, _) = separate(&clusters);
-    assert!(fit.notices.contains(&Notice::StillMixed { components: vec![0, 1], all: 2 }));
+    // Three sources take turns on two channels.
+    let turns = Array2::from_shape_fn((2000, 3), |(row, source)| {
+        draw.normal() * if row % 3 == source { 1.0 } else { 0.03 }
+    });
+    let (fit, _) = separate(&turns.dot(&array![[0.95, 0.3], [0.2, 1.0], [-0.75, 0.65]]));
+    let mixed = Notice::StillMixed { components: vec![0, 1], all: 2 };
+    assert!(fit.notices.contains(&mixed), "{}", fit.dependence);
 }
 
 #[test]
