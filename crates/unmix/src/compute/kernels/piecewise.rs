@@ -44,6 +44,10 @@ impl PiecewiseQuadratic {
         }
     }
 
+    pub fn derivative(&self) -> Self {
+        Self { values: self.slopes, slopes: self.curvatures, curvatures: [0.0; PIECES], ..*self }
+    }
+
     /// The value and its first two derivatives at one point.
     pub fn at(&self, point: f32) -> [f32; 3] {
         let k = self.origins[1..].partition_point(|&origin| origin <= point);

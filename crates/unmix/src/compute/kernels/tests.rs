@@ -45,12 +45,14 @@ proptest! {
             .collect();
         let points = random(5, 1, len);
         for (name, kernels) in Kernels::available() {
-            let mut tile = tile(&points);
-            let [mut value, mut curvature] = kernels.differentiate(&PiecewiseQuadratic::new(&pieces), &mut tile, 0);
-            for (point, slope) in points.mapv(f64::from).into_iter().zip(tile.row(0)) {
+            let (function, mut slopes, mut bends) = (PiecewiseQuadratic::new(&pieces), tile(&points), tile(&points));
+            let [mut value, mut curvature] = kernels.differentiate(&function, &mut slopes, 0);
+            kernels.differentiate(&function.derivative(), &mut bends, 0);
+            for ((point, slope), &bend) in points.mapv(f64::from).into_iter().zip(slopes.row(0)).zip(bends.row(0)) {
                 let piece = pieces.iter().rfind(|piece| piece.origin <= point).unwrap_or(&pieces[0]);
                 let offset = point - piece.origin;
                 prop_assert!((piece.slope + piece.curvature * offset - f64::from(*slope)).abs() < 1e-4, "{name}");
+                prop_assert_eq!(f64::from(bend), piece.curvature, "{}", name);
                 value -= piece.value + piece.slope * offset + piece.curvature * offset * offset / 2.0;
                 curvature -= piece.curvature;
             }

@@ -187,14 +187,19 @@ impl<'a> Densities<'a> {
         let Some(extremes) = &self.signals.extremes else {
             return Array2::zeros((slopes.len(), slopes.len())) + slopes;
         };
-        let outputs = extremes.mixed(unmixing);
-        let powers = outputs.view().mapv(f64::from).pow2() / self.signals.white.rows() as f64;
-        // Either has the mean slope as its mean. At a single sample, either can be far too small.
-        let stiffness = Array2::from_shape_fn(powers.raw_dim(), |(row, sample)| {
-            let [_, score, slope] = self.sources[row].surprise.at(outputs.row(row)[sample]);
-            f64::from(slope.max(score * score))
-        });
-        product(&stiffness, &powers.t()) + &slopes * &self.ordinary_power
+        let (kernels, mut powers) = (Kernels::best(), extremes.mixed(unmixing));
+        let (mut scores, mut stiffness) = (powers.clone(), powers.clone());
+        for (row, source) in self.sources.iter().enumerate() {
+            kernels.differentiate(&source.surprise, &mut scores, row);
+            kernels.differentiate(&source.surprise.derivative(), &mut stiffness, row);
+            // Either has the mean slope as its mean. At one sample, either can be far too small.
+            let pairs = stiffness.row_mut(row).iter_mut().zip(scores.row(row));
+            pairs.for_each(|(slope, score)| *slope = slope.max(score * score));
+            powers.row_mut(row).iter_mut().for_each(|output| *output *= *output);
+        }
+        let mut sums = Array2::zeros((slopes.len(), slopes.len()));
+        kernels.add_correlation(&stiffness, &powers, &mut sums);
+        sums / self.signals.white.rows() as f64 + &slopes * &self.ordinary_power
     }
 }
 

@@ -64,7 +64,8 @@ impl Whitened {
     pub fn spread_samples(&self, rows: usize, lag: usize, threads: &Threads) -> Vec<Tile> {
         let positions: Vec<_> =
             spread(rows.min(self.rows()), self.rows()).map(|at| (at + lag) % self.rows()).collect();
-        let cost = positions.len() * self.dimensions();
+        // Nearly each value misses the cache.
+        let cost = 5 * positions.len() * self.dimensions();
         threads.map(cost, positions.chunks(Tile::LEN), |positions| self.gather(positions))
     }
 
