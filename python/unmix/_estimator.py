@@ -102,8 +102,13 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         }
 
     def _samples(self, X: ArrayLike, reset: bool = False) -> NDArray[Any]:
-        # scikit-learn's conversion takes longer than a small fit, and such an array needs none.
-        is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype in _TYPES
+        # scikit-learn's checks take longer than a small job, and a plain array needs few or none.
+        is_ready = False
+        if type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype in _TYPES:
+            is_as_wide = X.shape[1] == getattr(self, "n_features_in_", None)
+            if is_as_wide and not reset and not self._names():
+                return X
+            is_ready = True
         samples: NDArray[Any] = validate_data(
             self, _unmasked(X), reset=reset, skip_check_array=is_ready, **_ARRAY
         )
