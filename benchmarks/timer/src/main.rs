@@ -80,6 +80,8 @@ fn time<T, E: Into<Box<dyn std::error::Error>>>(
     if first > LONG {
         return Ok(first);
     }
+    // The allocator keeps its memory only from the second run on, as it does in a peer's process.
+    once()?;
     std::thread::sleep(REST);
     once()
 }
