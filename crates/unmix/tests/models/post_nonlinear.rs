@@ -67,6 +67,16 @@ fn sensors_that_are_flat_about_zero_are_straightened() {
 }
 
 #[test]
+fn a_false_minimum_with_little_dependence_is_left() {
+    for seed in [0, 1, 6, 8] {
+        let sources = standardised(&Draw::new(seed).sources(&[Law::Uniform; 2], 5000));
+        let mixed = standardised(&sources.dot(&array![[1.0, -0.41], [-0.49, 1.0]]));
+        let worst = worst_error(&sources, &separate(&mixed.mapv(SENSORS[1])).1);
+        assert!(worst < 0.01, "{seed}: {worst}");
+    }
+}
+
+#[test]
 fn outputs_that_stay_dependent_are_named() {
     let mut draw = Draw::new(12);
     // Three sources take turns on two channels.

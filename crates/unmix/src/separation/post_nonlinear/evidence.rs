@@ -78,13 +78,16 @@ pub(super) fn count_sources(point: &Point, signals: &Signals<'_>) -> Result<usiz
     Ok(above(if are_errors { WEAK } else { CURVE_ERROR }))
 }
 
-/// The two outputs that depend on each other most, if that is no accident.
+/// The two outputs that depend on each other most, if that is no accident. With few channels a false
+/// minimum can leave too little dependence to see, so a lone pair is always named.
 pub(super) fn most_dependent(
     point: &Point,
     signals: &Signals<'_>,
 ) -> Result<Option<(usize, usize)>> {
     let information = Remains::new(&signals.outputs(point), signals.threads)?.information();
-    let pairs = information.indexed_iter().filter(|&(_, &nats)| nats > SOME_DEPENDENCE);
+    let other_pairs = signals.channels() * (signals.channels() - 1) / 2 - 1;
+    let least = SOME_DEPENDENCE.min(SLIGHT_DEPENDENCE * other_pairs as f64);
+    let pairs = information.indexed_iter().filter(|&((i, j), &nats)| i > j && nats >= least);
     Ok(pairs.max_by(|one, other| one.1.total_cmp(other.1)).map(|(pair, _)| pair))
 }
 
