@@ -68,11 +68,13 @@ fn sensors_that_are_flat_about_zero_are_straightened() {
 
 #[test]
 fn a_false_minimum_with_little_dependence_is_left() {
-    for seed in [0, 1, 6, 8] {
-        let sources = standardised(&Draw::new(seed).sources(&[Law::Uniform; 2], 5000));
-        let mixed = standardised(&sources.dot(&array![[1.0, -0.41], [-0.49, 1.0]]));
+    for (count, seed) in [(2, 0), (2, 1), (5, 0), (5, 2)] {
+        let sources = standardised(&Draw::new(seed).sources(&vec![Law::Uniform; count], 5000));
+        let mut mixing = 0.9 * Array2::<f64>::eye(count) + 0.1;
+        (mixing[(1, 0)], mixing[(0, 1)]) = (-0.49, -0.41);
+        let mixed = standardised(&sources.dot(&mixing));
         let worst = worst_error(&sources, &separate(&mixed.mapv(SENSORS[1])).1);
-        assert!(worst < 0.01, "{seed}: {worst}");
+        assert!(worst < 0.01, "{count}, {seed}: {worst}");
     }
 }
 

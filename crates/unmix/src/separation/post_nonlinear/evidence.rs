@@ -86,7 +86,7 @@ pub(super) fn most_dependent(
 ) -> Result<Option<(usize, usize)>> {
     let information = Remains::new(&signals.outputs(point), signals.threads)?.information();
     let other_pairs = signals.channels() * (signals.channels() - 1) / 2 - 1;
-    let least = SOME_DEPENDENCE.min(SLIGHT_DEPENDENCE * other_pairs as f64);
+    let least = SLIGHT_DEPENDENCE * (other_pairs as f64).sqrt();
     let pairs = information.indexed_iter().filter(|&((i, j), &nats)| i > j && nats >= least);
     Ok(pairs.max_by(|one, other| one.1.total_cmp(other.1)).map(|(pair, _)| pair))
 }

@@ -51,7 +51,7 @@ pub(super) fn find_curves(
     }
     let mut bent = search.settle(near.point)?;
     if let Some(start) = gaussian {
-        bent = search.untangle(bent, start.point)?;
+        bent = search.untangle(bent, &start.point)?;
     }
 
     let is_distorted = shows_distortion(&straight, &bent, signals)?;
@@ -113,30 +113,32 @@ impl Search<'_, '_> {
         Ok(best)
     }
 
-    /// While two outputs of the `best` depend on each other, descends with them turned: from `start`
-    /// and then from the best itself.
+    /// While two outputs of the `best` depend on each other, descends again with a pair turned.
     ///
     /// A sensor that is flat about zero piles its samples up there. Each channel then looks like a
-    /// sparse source, and a linear fit leaves them unmixed.
-    fn untangle(&mut self, mut best: Outcome, mut start: Point) -> Result<Outcome> {
-        for round in 0..ESCAPES {
-            if most_dependent(&best.point, self.signals)?.is_none() {
-                break;
-            }
+    /// sparse source, and a linear fit leaves them unmixed. Curves also grow to suit a false minimum,
+    /// so those of the `gaussian` start are tried first.
+    fn untangle(&mut self, mut best: Outcome, gaussian: &Point) -> Result<Outcome> {
+        let mut first = most_dependent(gaussian, self.signals)?.map(|it| (gaussian.clone(), it));
+        for _ in 0..ESCAPES {
+            let Some(pair) = most_dependent(&best.point, self.signals)? else { break };
             let to_beat = best.contrast - GAIN_OF_AN_ESCAPE * self.signals.count as f64;
-            if let Some(pair) = most_dependent(&start, self.signals)? {
+            let own = [gaussian, &best.point].map(|Point { curves, .. }| {
+                (Point { curves: curves.clone(), unmixing: best.point.unmixing.clone() }, pair)
+            });
+            for (start, pair) in first.take().into_iter().chain(own) {
                 for angle in TURNS {
                     let near = self.approach(turned(&start, pair, angle))?;
                     let next = self.sharpen(near.point)?;
-                    if next.contrast < best.contrast {
-                        best = next;
-                    }
+                    best = if next.contrast < best.contrast { next } else { best };
+                }
+                if best.contrast < to_beat {
+                    break;
                 }
             }
-            if round > 0 && best.contrast >= to_beat {
+            if best.contrast >= to_beat {
                 break;
             }
-            start = best.point.clone();
         }
         Ok(best)
     }
