@@ -237,3 +237,12 @@ def test_other_threads_run_during_a_fit_and_ctrl_c_stops_it(estimator, monkeypat
         sys.setswitchinterval(interval)
         signal.signal(signal.SIGINT, handler)
     assert outcomes == []
+
+
+def test_rhythms_with_like_spectra_are_judged_by_the_model_that_parted_them(data_folder):
+    eeg = unmix.read(data_folder / "recordings/eegmmidb_S001R03.edf")
+    with pytest.warns(unmix.UnmixWarning, match="padding"):
+        ica = unmix.TemporalICA(high_pass=1, rate=eeg.rate).fit(eeg.samples)
+    trust = ica.trust(eeg.samples)
+    assert max(trust.leak) < 0.9
+    assert list(trust.verdict).count("reliable") > 12

@@ -31,16 +31,20 @@ pub(crate) fn assess(
     let models = Models::new(&signals, method, unmixing)?;
     let mut model = models.of(Share::all(&signals), Detail::Sharp);
     model.learn(unmixing);
+    let mut error_variances = model.error_variances(unmixing);
     let is_told_by_density =
         |&(output, nats): &(usize, f64)| model.densities()[output].negentropy > nats;
     model.by_density =
         model.twins().into_iter().filter(is_told_by_density).map(|it| it.0).collect();
     if !model.by_density.is_empty() {
         model.learn(unmixing);
+        // The fit kept whichever model parts the twins, and the other would see errors that it lacks.
+        let by_density = model.error_variances(unmixing);
+        error_variances.zip_mut_with(&by_density, |own, &other| *own = own.min(other));
     }
     let gaussian = model.gaussian();
     Ok(Assessment {
-        error_variances: model.error_variances(unmixing),
+        error_variances,
         spectra_differ: signals.spectra_differ(&unmixing.select(Axis(0), &gaussian))?,
         densities: model.densities().to_vec(),
         described_by_density: model.described_by_density(),
