@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use ndarray::{ArrayRef1, ArrayRef2, s};
 
-use super::sounding::{PHRASE, STEADY, extremes};
+use super::levels::{PHRASE, STEADY, mark_steady};
 
 /// A noise floor shows as a steady level over this many moments.
 const FLOOR: usize = 16;
@@ -44,12 +44,7 @@ pub(super) fn find(levels: &ArrayRef2<f64>) -> Vec<(usize, Range<usize>)> {
 fn stillness(levels: &ArrayRef1<f64>) -> Vec<bool> {
     let mut still = Vec::from_iter(levels.iter().map(|&level| level == 0.0));
     let loud = levels.fold(0.0, |most, level| level.max(most));
-    for (first, window) in levels.windows(FLOOR).into_iter().enumerate() {
-        let (least, most) = extremes(&window);
-        if most <= STEADY * least && DEPTH * STEADY * most < loud {
-            still[first..first + FLOOR].fill(true);
-        }
-    }
+    mark_steady(levels, FLOOR, loud / (DEPTH * STEADY), &mut still);
     still
 }
 

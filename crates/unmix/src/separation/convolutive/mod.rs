@@ -27,6 +27,7 @@ mod directions;
 mod dropouts;
 mod filtering;
 mod frames;
+mod levels;
 mod listening;
 mod sounding;
 mod spectra;

@@ -2,20 +2,17 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayRef1, Axis, s};
+use ndarray::{Array2, ArrayRef1, Axis, s};
 
 use super::dropouts;
+use super::levels::{PHRASE, STEADY, mark_steady};
 use crate::samples::{Stretches, check_finite, rows_in_a_block};
 use crate::{Notice, Result, Samples, Threads};
 
 /// Levels are measured over moments of this many seconds, and of at least this many rows.
 const MOMENT: (f64, usize) = (0.032, 128);
-/// A pause of fewer moments is part of the sound. A click of fewer does not set what is loud.
-pub(super) const PHRASE: usize = 32;
 /// The share of the loud level below which nothing counts as sound: 40 dB down.
 const FAINT: f64 = 0.01;
-/// Levels within this factor of each other are those of a steady noise.
-pub(super) const STEADY: f64 = 2.0;
 /// A steady sound of fewer moments may be one source while the others rest, which tells much.
 const LULL: usize = 4 * PHRASE;
 
@@ -101,23 +98,13 @@ fn read_finite(
     Ok(block)
 }
 
-/// The least and the greatest of some `levels`.
-pub(super) fn extremes(levels: &ArrayRef1<f64>) -> (f64, f64) {
-    levels.fold((f64::INFINITY, 0.0), |(least, most), &level| (level.min(least), level.max(most)))
-}
-
 /// Whether one channel pauses in each moment, or `None` if its level never changes.
 fn pauses(levels: &ArrayRef1<f64>) -> Option<Vec<bool>> {
     let mut sorted = levels.to_vec();
     sorted.sort_unstable_by(f64::total_cmp);
     let few = PHRASE.min(sorted.len() / 10);
     let (quiet, loud) = (*sorted.get(few)?, sorted[sorted.len() - 1 - few]);
-    let mut pauses: Array1<bool> = levels.mapv(|level| level <= FAINT * loud);
-    for (first, lull) in levels.windows(LULL).into_iter().enumerate() {
-        let (least, most) = extremes(&lull);
-        if most <= STEADY * least && STEADY * most < loud {
-            pauses.slice_mut(s![first..first + LULL]).fill(true);
-        }
-    }
-    (loud > STEADY * quiet).then(|| pauses.to_vec())
+    let mut pauses = Vec::from_iter(levels.iter().map(|&level| level <= FAINT * loud));
+    mark_steady(levels, LULL, loud / STEADY, &mut pauses);
+    (loud > STEADY * quiet).then_some(pauses)
 }

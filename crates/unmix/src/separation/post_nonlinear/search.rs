@@ -119,14 +119,15 @@ impl Search<'_, '_> {
     /// sparse source, and a linear fit leaves them unmixed. Curves also grow to suit a false minimum,
     /// so those of the `gaussian` start are tried first.
     fn untangle(&mut self, mut best: Outcome, gaussian: &Point) -> Result<Outcome> {
-        let mut first = most_dependent(gaussian, self.signals)?.map(|it| (gaussian.clone(), it));
-        for _ in 0..ESCAPES {
+        for round in 0..ESCAPES {
             let Some(pair) = most_dependent(&best.point, self.signals)? else { break };
             let to_beat = best.contrast - GAIN_OF_AN_ESCAPE * self.signals.count as f64;
+            let first = if round == 0 { most_dependent(gaussian, self.signals)? } else { None };
+            let first = first.map(|pair| (gaussian.clone(), pair));
             let own = [gaussian, &best.point].map(|Point { curves, .. }| {
                 (Point { curves: curves.clone(), unmixing: best.point.unmixing.clone() }, pair)
             });
-            for (start, pair) in first.take().into_iter().chain(own) {
+            for (start, pair) in first.into_iter().chain(own) {
                 for angle in TURNS {
                     let near = self.approach(turned(&start, pair, angle))?;
                     let next = self.sharpen(near.point)?;
